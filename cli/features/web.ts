@@ -1,0 +1,6 @@
+import type { Feature } from "../feature.ts";
+import type { Parts } from "../parts.ts";
+
+export function webFeature(_parts: Parts): Feature {
+  return {};
+}

@@ -1,0 +1,49 @@
+import { homedir } from "node:os";
+import { isAbsolute, join, relative, resolve, sep } from "node:path";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface Paths {
+  /** The owner's home folder, which `~` means. */
+  userHome: string;
+  /** The data folder. */
+  home: string;
+  database: string;
+  envFile: string;
+  lock: string;
+  socket: string;
+  log: string;
+  skills: string;
+  /** Whole tool outputs, kept for the model to page through. */
+  outputs: string;
+}
+
+export function pathsFor(env: Environment): Paths {
+  const userHome = env.HOME || homedir();
+  const home = resolvePath(env.LEGWORK_HOME || "~/.legwork", process.cwd(), userHome);
+  return {
+    userHome,
+    home,
+    database: join(home, "legwork.db"),
+    envFile: join(home, ".env"),
+    lock: join(home, "legwork.lock"),
+    socket: join(home, "legwork.sock"),
+    log: join(home, "logs", "legwork.log"),
+    skills: join(home, "skills"),
+    outputs: join(home, "outputs"),
+  };
+}
+
+/** An absolute path for one as a person or model writes it. Links are not followed. */
+export function resolvePath(path: string, from: string, userHome: string): string {
+  return resolve(
+    from,
+    path.replace(/^(?:~|\$HOME|\$\{HOME\})(?=\/|$)/, () => userHome),
+  );
+}
+
+/** Whether `path` is `folder` or lies under it. Both must be absolute. */
+export function isWithin(path: string, folder: string): boolean {
+  const way = relative(folder, path);
+  return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
+}

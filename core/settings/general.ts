@@ -1,0 +1,39 @@
+import * as z from "zod";
+import { LANGS } from "../wording/line.ts";
+import { choice, type Setting, text, whole } from "./kinds.ts";
+
+function knownZone(typed: string): string | undefined {
+  try {
+    return new Intl.DateTimeFormat("en", { timeZone: typed }).resolvedOptions().timeZone;
+  } catch {
+    return undefined;
+  }
+}
+
+const zone: Setting<string | undefined> = {
+  ...text(undefined, { en: "Your time zone. Empty means the system's.", zh: "你的時區。留空表示使用系統時區。" }),
+  reader: z.string().transform(knownZone).pipe(z.string()),
+  expects: "a time zone such as Asia/Taipei",
+};
+
+export const general = {
+  LEGWORK_HOME: text("~/.legwork", {
+    en: "The data folder. Only the environment can set it.",
+    zh: "資料夾位置，只能由環境變數設定。",
+  }),
+  LEGWORK_WORKSPACE: text("~/legwork", {
+    en: "Where tools work and relative paths start. Applies at the next start.",
+    zh: "工具作業的資料夾，也是相對路徑的起點。重新啟動後生效。",
+  }),
+  LEGWORK_LANG: choice(
+    LANGS,
+    "en",
+    { en: "The language of a chat until you have written in it.", zh: "你還沒發言前，對話使用的語言。" },
+    { "zh-tw": "zh", zh_tw: "zh", "zh-hant": "zh", "en-us": "en", "ja-jp": "ja", jp: "ja" },
+  ),
+  LEGWORK_TZ: zone,
+  LEGWORK_PAGE_PORT: whole(8787, [0, 65535], {
+    en: "The tuning page's port on 127.0.0.1; 0 takes any free one.",
+    zh: "調校頁面在 127.0.0.1 的連接埠；0 表示任選可用的。",
+  }),
+};

@@ -1,0 +1,17 @@
+import { list, secret, text, url, whole } from "./kinds.ts";
+
+export const line = {
+  LINE_CHANNEL_SECRET: secret({
+    en: "The Messaging API channel's secret.",
+    zh: "Messaging API 頻道的 Channel secret。",
+  }),
+  LINE_CHANNEL_ACCESS_TOKEN: secret({
+    en: "The channel's long-lived access token.",
+    zh: "頻道的長期 Channel access token。",
+  }),
+  LINE_OWNER_ID: text(undefined, { en: "Your user id. Pairing sets it.", zh: "你的使用者 ID，配對時會自動設定。" }),
+  LINE_GUESTS: list({ en: "User ids that may chat, with no tools.", zh: "可以聊天但不能使用工具的使用者 ID。" }),
+  LINE_GROUPS: list({ en: "Group ids where it answers when addressed.", zh: "被點名時會回應的群組 ID。" }),
+  LINE_PORT: whole(8788, [0, 65535], { en: "The webhook's port on 127.0.0.1.", zh: "Webhook 在 127.0.0.1 的連接埠。" }),
+  LINE_API_ROOT: url(undefined, { en: "One address in place of both LINE hosts.", zh: "取代 LINE 兩個主機的位址。" }),
+};

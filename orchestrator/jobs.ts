@@ -1,0 +1,55 @@
+import type { Line } from "../core/wording/line.ts";
+import type { Scope } from "../runner/scope.ts";
+import type { Question } from "../runner/tool.ts";
+
+export interface NewJob {
+  scope: Scope;
+  /** The owner's words, whole, with any quoted material. */
+  goal: string;
+  /** Attached files. */
+  files: readonly string[];
+  /**
+   * The foreground conversation, forked for the job. It may end in calls that have not started: running it goes on
+   * with them. A model call or tool may still be in flight, and `run` and `decide` wait for that.
+   */
+  handOff?: { transcript: string; why: "too-big" | "looping" | "stalled" | "slow" };
+  /** A timer's task: no start notice or progress, and no report when it has nothing to say. */
+  quiet?: boolean;
+}
+
+export interface JobSummary {
+  id: number;
+  name: string;
+  scope: Scope;
+  goal: string;
+  status: "started" | "running" | "done" | "blocked";
+  /** The name, status and where it stands, as one line. */
+  line: Line;
+  /** What it is blocked on. */
+  question?: Question;
+  /** Whether `resume` would do anything. */
+  resumable: boolean;
+}
+
+/**
+ * Every method but `close` is synchronous, can join the caller's transaction, and never waits for a model. Jobs
+ * send their own notices for starting, progress, blocks, stopping, resuming and the report.
+ */
+export interface Jobs {
+  begin(job: NewJob): JobSummary;
+  /** Those that are working, or waiting for a model or an answer; oldest first. */
+  active(): JobSummary[];
+  /** Newest first, whatever their status. */
+  recent(limit: number): JobSummary[];
+  get(id: number): JobSummary | undefined;
+  /** Pins the owner's words. False when the job has ended, so they should be a new turn. The caller acknowledges. */
+  add(id: number, words: string): boolean;
+  /** The owner's typed answer to an open question. False when the job is not waiting for one. */
+  answer(id: number, words: string): boolean;
+  stop(id: number): boolean;
+  resume(id: number): boolean;
+  /** Goes on with the jobs that the last process left. */
+  start(): void;
+  /** Ends all runs without changing any job's state. */
+  close(): Promise<void>;
+}

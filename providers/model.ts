@@ -1,0 +1,110 @@
+import type { EventEmitter } from "node:events";
+import type { Line } from "../core/wording/line.ts";
+
+export type Tier = "main" | "fast";
+/** The order of the call queue. */
+export type Priority = "owner" | "job" | "guest";
+
+export interface ToolCall {
+  /** Never empty, and unique within its reply. */
+  id: string;
+  name: string;
+  /** As the model wrote them: JSON, if it did well. */
+  arguments: string;
+}
+
+/** `images` are paths of files on disk. */
+export type Message =
+  | { role: "system"; content: string }
+  | { role: "user"; content: string; images?: string[] }
+  | AssistantMessage
+  | { role: "tool"; callId: string; content: string; images?: string[] };
+
+export interface AssistantMessage {
+  role: "assistant";
+  content: string;
+  calls?: ToolCall[];
+  /** JSON that one wire format needs back, such as encrypted reasoning. The others ignore it. */
+  native?: unknown;
+}
+
+export interface ToolSpec {
+  name: string;
+  description: string;
+  /** A JSON Schema. */
+  parameters: Record<string, unknown>;
+}
+
+export interface ModelRequest {
+  tier: Tier;
+  priority: Priority;
+  /** One leading system message, and every tool call answered. Providers merge and close turns for their wire. */
+  messages: readonly Message[];
+  tools: readonly ToolSpec[];
+  /** Makes this a decision: the reply is JSON of this shape, and `tools` are sent only to keep the cached prefix. */
+  schema?: { name: string; json: Record<string, unknown> };
+  temperature: number;
+  maxTokens?: number;
+  /** Whose call this is, for call records, cache keys and announcements. */
+  origin: { chat: string; work: string; transcript: string };
+  signal: AbortSignal;
+  /** The visible text so far, whole each time. It starts over when the call is resent. */
+  onText?(soFar: string): void;
+}
+
+export interface ModelReply {
+  kind: "reply";
+  /** With thinking removed. Empty only when there are calls. */
+  message: AssistantMessage;
+  /** After `length`, the last call's arguments may be cut off. `repeating` text was cut short at its first copy. */
+  finish: "stop" | "length" | "repeating";
+  /** The id that really answered. */
+  model: string;
+}
+
+export interface ModelFailure {
+  /**
+   * `down` and `loading` pass by themselves. `overflow` wants a shorter request. `garbled` is a reply that stayed
+   * empty or broken when asked again. The others need the owner.
+   */
+  kind:
+    | "down"
+    | "loading"
+    | "overflow"
+    | "garbled"
+    | "not-set-up"
+    | "bad-key"
+    | "no-credit"
+    | "over-budget"
+    | "refused";
+  /** The cause and the fix. */
+  line: Line;
+}
+
+export type ModelFailed = { kind: "model-failed"; failure: ModelFailure };
+export type ModelResult = ModelReply | ModelFailed | { kind: "cancelled" };
+
+export function passesByItself(failure: ModelFailure): boolean {
+  return failure.kind === "down" || failure.kind === "loading";
+}
+
+export interface Serving {
+  model: string;
+  /** The context that the server really gives one request, in tokens; a small guess when it will not say. */
+  window: number;
+}
+
+export interface ModelEvents {
+  /** Work moved between the local model and Grok, or the server did something that the owner should know once. */
+  announce: [chat: string, line: Line];
+}
+
+/** Every model, behind modes, tiers and the call queue. Nothing here rejects: failure is a value. */
+export interface Models {
+  call(request: ModelRequest): Promise<ModelResult>;
+  /** What would take the next call of this tier. Cached, so it is cheap before each call. */
+  serving(tier: Tier): Promise<({ kind: "serving" } & Serving) | ModelFailed>;
+  /** The prompt's size in tokens, corrected by the counts that the server has reported. */
+  estimate(messages: readonly Message[], tools: readonly ToolSpec[]): number;
+  events: EventEmitter<ModelEvents>;
+}

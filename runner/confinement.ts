@@ -1,0 +1,33 @@
+import type { Scope } from "./scope.ts";
+import type { BeforeEffects, Gate, Question } from "./tool.ts";
+
+export interface CommandResult {
+  /** `unrunnable` says nothing about the work: a syntax error, a missing program, the network, no sandbox, a time-out. */
+  kind: "passed" | "failed" | "unrunnable";
+  /** Masked, and at most a few kilobytes. */
+  output: string;
+}
+
+/** The gate's policy and the sandbox, for the parts that act outside a tool call. Nothing here rejects. */
+export interface Confinement extends Pick<Gate, "settle"> {
+  /**
+   * Runs a command in the workspace without asking anyone. A `check` can write nothing and reach no network;
+   * a `watch` has what the owner has granted always.
+   */
+  run(as: "check" | "watch", command: string, scope: Scope, signal: AbortSignal): Promise<CommandResult>;
+  /** Runs the tests that the owner's keep-rules require of a finished job. Undefined when there are none. */
+  runRequiredTests(scope: Scope, signal: AbortSignal): Promise<(CommandResult & { command: string }) | undefined>;
+  /** One question for all that these texts (a goal and its planned tasks) will clearly need. `settle` takes the answer. */
+  foresee(texts: readonly string[], scope: Scope): Question | undefined;
+  /** Whether tools may read this absolute path, once its links are resolved. Cheap enough to ask of every file. */
+  mayRead(path: string): boolean;
+  /** The workspace and the folders granted to this work. */
+  writableFolders(scope: Scope): string[];
+}
+
+/** Checkpoints, for undo and for reports. Nothing here rejects. */
+export interface Changes {
+  before: BeforeEffects;
+  /** Call when a work ends, stops or pauses. Gives every file that it has changed so far; free if it changed none. */
+  settle(work: string): Promise<{ path: string; how: "added" | "changed" | "removed" }[]>;
+}

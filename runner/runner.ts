@@ -1,0 +1,118 @@
+import type * as z from "zod";
+import type { ModelFailed, Priority, Tier, ToolCall } from "../providers/model.ts";
+import type { Scope } from "./scope.ts";
+import type { Question } from "./tool.ts";
+
+/**
+ * Notes for the newest message: the skills and memories that match `words`, in at most `room` tokens together.
+ * A note that the transcript already holds is not added again.
+ */
+export type Briefing = (words: string, scope: Scope, room: number) => string[];
+
+export interface Telling {
+  transcript: string;
+  scope: Scope;
+  /** The message, as the model will read it. The runner adds the time and the briefings. */
+  text: string;
+  /** What to match skills and memories against. Without it, there is no briefing. */
+  about?: string;
+  /** The owner's own words in `text`. Their URLs count as seen, and as safe to fetch. */
+  ownerWords?: string;
+  images?: string[];
+  /** Compaction keeps this message verbatim for as long as the transcript lives: a step's brief. */
+  pinned?: boolean;
+}
+
+export interface RunRequest {
+  /** The run goes on from wherever this stands, so the same request resumes it after a question, outage or restart. */
+  transcript: string;
+  scope: Scope;
+  /** A guest's run has no tools and a prompt that knows nothing of the owner. */
+  priority: Priority;
+  /** It ends as `too-big`, with the calls unstarted, rather than start a tool round past this since the last `tell`. */
+  maxRounds: number;
+  /** Above this, or what the window allows, it compacts; it is `too-big` when that is needed too often. */
+  maxTokens: number;
+  maxCompactions: number;
+  /** Ends the run as `too-big` rather than wait for a background command. */
+  foreground?: boolean;
+  signal: AbortSignal;
+  /** Streams the answer, until a tool has been used: after that, text is held until it is grounded. */
+  onText?(soFar: string): void;
+  /** A tool round is starting; `said` is the model's text beside the calls. */
+  onRound?(calls: readonly ToolCall[], said: string): void;
+  /**
+   * The owner's new words, if any, to append before the next model call or in place of ending. It is called inside
+   * the transaction that appends them, so mark them as taken there.
+   */
+  takeAdditions?(): string | undefined;
+}
+
+export interface Answered {
+  kind: "answered";
+  /** Anything in `ungrounded` is already marked in it as unconfirmed. */
+  text: string;
+  /** Paths, URLs and claims that had no evidence even after the text was sent back once. */
+  ungrounded: string[];
+}
+
+export type RunOutcome =
+  | Answered
+  | { kind: "needs-owner"; id: number; question: Question }
+  | { kind: "too-big" | "looping" | "stalled" }
+  /** Also when the transcript was handed off during the run. */
+  | { kind: "cancelled" }
+  | ModelFailed;
+
+export interface DecisionRequest<Value> {
+  name: string;
+  /** Sent to constrain the reply, and used to check it. The model never sees it: describe the fields in `prompt`. */
+  schema: z.ZodType<Value>;
+  prompt: string;
+  /** Asked at the end of this transcript, whose prefix the server has cached. The transcript is not changed. */
+  after?: string;
+  scope: Scope;
+  tier: Tier;
+  priority: Priority;
+  maxTokens: number;
+  signal: AbortSignal;
+}
+
+/** `unusable` is a reply that did not fit the schema, twice, or a prompt that cannot fit the window. */
+export type Decision<Value> =
+  { kind: "decided"; value: Value } | { kind: "unusable" } | { kind: "cancelled" } | ModelFailed;
+
+/** One tool call as the journal has it. */
+export interface CallRecord {
+  transcript: string;
+  tool: string;
+  /** JSON. */
+  input: string;
+  /** `unknown`: it started and the process ended first. */
+  outcome: "ok" | "failed" | "unknown";
+  /** As the model saw it. */
+  output: string;
+  /** It was allowed to start, and could change something. */
+  effectful: boolean;
+  startedAt: number;
+  ms: number;
+}
+
+export interface Runner {
+  /** Appends a message, creating the transcript if need be, and starts its count of rounds anew. Synchronous. */
+  tell(telling: Telling): void;
+  run(request: RunRequest): Promise<RunOutcome>;
+  decide<Value>(request: DecisionRequest<Value>): Promise<Decision<Value>>;
+  /** Stores the answer to a `needs-owner` question; then run again. False when it is no longer open. Synchronous. */
+  answer(id: number, answer: string): boolean;
+  /** Ends the work's runs and background commands, and withdraws its open questions. */
+  stop(work: string): void;
+  /** The room for messages in one request: the real window, less the prompt, the tools and the reply. */
+  room(): Promise<{ kind: "room"; tokens: number } | ModelFailed>;
+  /** Whether anything has been told to this transcript. */
+  exists(transcript: string): boolean;
+  /** The calls made in a transcript, or in a whole work, oldest first. A hand-off takes its turn's calls along. */
+  calls(of: { transcript: string } | { work: string }): CallRecord[];
+  /** Checks text against the work's evidence, with no model. */
+  ground(text: string, scope: Scope): Answered;
+}

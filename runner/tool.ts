@@ -1,0 +1,110 @@
+import type * as z from "zod";
+import type { Scope } from "./scope.ts";
+
+/** What a call is about to do, declared so that the gate can rule on it first. Paths are absolute. */
+export type Effect =
+  | { kind: "read"; path: string }
+  | { kind: "write"; path: string }
+  | { kind: "command"; command: string; needs: readonly string[] }
+  /** A request to a URL. `known` when the owner typed it or a fetched page links to it, so it carries no data out. */
+  | { kind: "fetch"; url: string; known: boolean }
+  /** Something stored that will steer later runs: a memory, a task timer. `what` is shown to the owner. */
+  | { kind: "keep"; what: string }
+  | { kind: "mcp"; server: string; tool: string; input: string };
+
+/** Something that only the owner can answer. It is stored, so all of it must be JSON. */
+export interface Question {
+  /** Markdown, in the scope's language. */
+  text: string;
+  options: { label: string; value: string; words?: readonly string[] }[];
+  /** Whether the owner's own words are an answer too. An approval takes only its options. */
+  open: boolean;
+  /** The answer is masked in logs and on the page. */
+  secret?: boolean;
+  /** Whatever the asker needs back with the answer. */
+  subject?: unknown;
+}
+
+export type Receipt = "timer" | "memory" | "mail-draft";
+
+export interface ToolDone {
+  kind: "done";
+  ok: boolean;
+  /** What the model reads. The runner masks secrets in it, and clips and saves it when it is over `room`. */
+  text: string;
+  /** Where the tool has itself saved an output too large to hold; `text` is then its head and tail. */
+  saved?: { path: string; bytes: number };
+  /** Absolute paths that the call showed to exist, beyond those in `text`. */
+  paths?: string[];
+  images?: string[];
+  receipt?: Receipt;
+  /** The text came from outside the owner's computer: the web, MCP, mail. */
+  outside?: boolean;
+  /** URLs that a fetched page or search result links to. */
+  links?: string[];
+  /** The call goes on in the background, until it ends or its signal aborts. The run hears this result then. */
+  later?: Promise<ToolDone>;
+}
+
+export type ToolResult = ToolDone | { kind: "ask"; question: Question };
+
+export const succeeded = (text: string, more: Partial<ToolDone> = {}): ToolDone => ({
+  kind: "done",
+  ok: true,
+  text,
+  ...more,
+});
+
+/** The text tells the model what went wrong and what to do instead. */
+export const failed = (text: string): ToolDone => ({ kind: "done", ok: false, text });
+
+export interface ToolContext {
+  scope: Scope;
+  /** The conversation that the model has in view. */
+  transcript: string;
+  /** Aborts at the call's time limit and on stop. Resolve soon after, with the output so far. */
+  signal: AbortSignal;
+  /** How many tokens of result fit. A tool that pages should fill no more. */
+  room: number;
+  /** Whether this work has read outside content, which may be steering the model. */
+  readOutside: boolean;
+  /** Whether the owner typed this URL in the chat, or a fetched page or search result linked to it. */
+  knowsLink(url: string): boolean;
+}
+
+export interface Tool<Input = unknown> {
+  /** `description`, like the schema of `input`, is sent with every request: each word costs the owner time. */
+  spec: {
+    name: string;
+    description: string;
+    /** A right call, shown to the model after a wrong one. */
+    example: Record<string, unknown>;
+    /** Other names that models give the tool, and its arguments (`{ cmd: "command" }`). */
+    aliases?: readonly string[];
+    argumentAliases?: Readonly<Record<string, string>>;
+  };
+  /** A flat `z.object`. */
+  input: z.ZodType<Input>;
+  /** Calls whose effects are all reads and fetches run together; others run in order. */
+  effects(input: Input, context: ToolContext): Effect[];
+  /** Runs only after the gate has allowed every effect. A throw is given to the model as a failed result. */
+  run(input: Input, context: ToolContext): Promise<ToolResult>;
+  /** Finishes a call that returned `ask`, perhaps after a restart. */
+  answered?(answer: string, question: Question, context: ToolContext): Promise<ToolResult>;
+}
+
+/** Infers `Input` from the schema, so that a list can hold tools of different inputs. */
+export const defineTool = <Input>(tool: Tool<Input>): Tool => tool;
+
+export type Ruling = { kind: "allow" } | { kind: "deny"; reason: string } | { kind: "ask"; question: Question };
+
+/** The one permission check. */
+export interface Gate {
+  /** Rules on a call before it starts. `reason` is for the model. After an answer, the same call is checked again. */
+  check(tool: string, effects: readonly Effect[], context: ToolContext): Promise<Ruling>;
+  /** Takes the owner's answer to one of the gate's questions. It runs in the transaction that stores the answer. */
+  settle(question: Question, answer: string, scope: Scope): void;
+}
+
+/** Called between the gate's yes and the start of a call. */
+export type BeforeEffects = (effects: readonly Effect[], scope: Scope) => Promise<void>;

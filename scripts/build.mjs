@@ -1,0 +1,23 @@
+import { readFileSync, rmSync } from "node:fs";
+import { build } from "esbuild";
+
+const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
+
+// Every start needs these. Bundled, they load several times faster than as hundreds of small files.
+const BUNDLED = ["commander", "dotenv", "fastest-levenshtein", "marked", "openai", "p-queue", "pino", "undici", "zod"];
+
+rmSync("dist", { recursive: true, force: true });
+await build({
+  entryPoints: { legwork: "cli/main.ts" },
+  outdir: "dist",
+  bundle: true,
+  splitting: true,
+  format: "esm",
+  platform: "node",
+  target: "node20",
+  minifySyntax: true,
+  minifyWhitespace: true,
+  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  banner: { js: 'import{createRequire as __require__}from"node:module";const require=__require__(import.meta.url);' },
+  logLevel: "warning",
+});
