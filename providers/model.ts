@@ -45,6 +45,8 @@ export interface ModelRequest {
   schema?: { name: string; json: Record<string, unknown> };
   temperature: number;
   maxTokens?: number;
+  /** Sends this call to Grok and nowhere else. It is ignored unless `canEscalate()`. */
+  escalate?: boolean;
   /** Whose call this is, for call records, cache keys and announcements. */
   origin: { chat: string; work: string; transcript: string };
   signal: AbortSignal;
@@ -106,5 +108,7 @@ export interface Models {
   serving(tier: Tier): Promise<({ kind: "serving" } & Serving) | ModelFailed>;
   /** The prompt's size in tokens, corrected by the counts that the server has reported. */
   estimate(messages: readonly Message[], tools: readonly ToolSpec[]): number;
+  /** Whether a step that failed on the local model may have one try on Grok. Never in `local` mode. */
+  canEscalate(): boolean;
   events: EventEmitter<ModelEvents>;
 }

@@ -1,0 +1,63 @@
+import type { ModelFailed, ModelRequest, Serving, Tier, ToolCall } from "./model.ts";
+
+/** What a provider would use for the next call of a tier. */
+export interface Offer extends Serving {
+  kind: "offer";
+  /** How many calls it takes at once. */
+  slots: number;
+  /** Every model that the owner could choose here. */
+  models: readonly string[];
+}
+
+export interface ProviderCall extends Omit<ModelRequest, "onText" | "escalate"> {
+  thinking: boolean;
+  /**
+   * Call this for everything that the model produces, with any new answer text: `""` for reasoning or a piece of a
+   * tool call. It feeds the stream to the chat, and the timers that end a silent call through `signal`.
+   */
+  onOutput(text: string): void;
+}
+
+/** Leave out what the server did not report. */
+export interface Usage {
+  /** Cached tokens included. */
+  prompt?: number;
+  cached?: number;
+  output?: number;
+  /** What the call cost. Local and subscription calls have none. */
+  cost?: { usd: number; billed: boolean };
+}
+
+/** A whole reply, as the model wrote it. */
+export interface Completion {
+  kind: "completion";
+  text: string;
+  reasoning?: string;
+  /** Ids may be empty or repeated. */
+  calls: ToolCall[];
+  finish: "stop" | "length";
+  /** The id that really answered. */
+  model: string;
+  usage: Usage;
+  /** Comes back as the `native` of this message in later requests. */
+  native?: unknown;
+}
+
+export type ProviderResult = Completion | ModelFailed | { kind: "cancelled" };
+
+/**
+ * One way to reach models. A provider speaks its wire and nothing more. Its caller does the rest, the same for all:
+ * the queue, timers, removing `<think>`, tool calls written as text, empty and repeating replies, records and spend.
+ * Nothing here rejects.
+ */
+export interface Provider {
+  /** For call records and `/status`, such as `local` or `xai`. */
+  readonly name: string;
+  /** Calls cost money, so the daily limit is checked before each. */
+  readonly paid: boolean;
+  /** Asked before every call, so keep it cached. It never costs money. */
+  offer(tier: Tier): Promise<Offer | ModelFailed>;
+  /** Resolves promptly, as `cancelled`, once `signal` aborts. Half a reply is a failure, never a completion. */
+  complete(call: ProviderCall): Promise<ProviderResult>;
+  close?(): void | Promise<void>;
+}

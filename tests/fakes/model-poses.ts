@@ -1,0 +1,129 @@
+export interface ServerState {
+  window: number;
+  slots: number;
+  models: string[];
+  /** Ollama and LM Studio report a window only once a call has loaded the model. */
+  loaded: boolean;
+  /** Everything is answered 503. */
+  loading?: boolean;
+  /** The model can see. Images are refused otherwise. */
+  vision?: boolean;
+  /** What the chat template does with tools: all of it, list them without showing past calls, or nothing. */
+  tools?: "native" | "listed" | "none";
+}
+
+export interface Refusal {
+  status: number;
+  body: unknown;
+}
+
+export interface ServerPose {
+  callPath: string;
+  pages(state: ServerState): Record<string, unknown>;
+  error(status: number, message: string, type?: string): Refusal;
+  badKey(given: string): Refusal;
+  /** `undefined` for a server that silently drops what does not fit. */
+  overflow(tokens: number, window: number): Refusal | undefined;
+  /** llama.cpp answers with its one model, whatever was asked for. */
+  anyModel?: boolean;
+}
+
+const TRAINED_WINDOW = 262_144;
+
+const error = (status: number, message: string, type = "invalid_request_error") => ({
+  status,
+  body: { error: { code: status, message, type } },
+});
+const flatError = (status: number, message: string) => ({ status, body: { code: "invalid-argument", error: message } });
+const list = (state: ServerState, fields: object = {}) => ({
+  object: "list",
+  data: state.models.map((id) => ({ id, object: "model", ...fields })),
+});
+
+const plain: ServerPose = {
+  callPath: "/v1/chat/completions",
+  pages: (state) => ({ "/v1/models": list(state) }),
+  error,
+  badKey: () => error(401, "Invalid API Key", "authentication_error"),
+  overflow: (tokens, window) =>
+    error(400, `This model's maximum context length is ${window} tokens. However, you requested ${tokens} tokens.`),
+};
+
+export const POSES = {
+  plain,
+  "llama.cpp": {
+    ...plain,
+    anyModel: true,
+    pages: (state) => ({
+      "/health": { status: "ok" },
+      "/v1/models": list(state, { owned_by: "llamacpp", meta: { n_ctx: state.window, n_ctx_train: TRAINED_WINDOW } }),
+      "/props": {
+        default_generation_settings: { n_ctx: state.window },
+        total_slots: state.slots,
+        modalities: { vision: state.vision ?? false },
+        chat_template: "{{ raise_exception('conversation roles must alternate') }}",
+        chat_template_caps: {
+          supports_tools: state.tools !== "none",
+          supports_tool_calls: (state.tools ?? "native") === "native",
+        },
+      },
+    }),
+    overflow: (tokens, window) => ({
+      status: 400,
+      body: {
+        error: {
+          code: 400,
+          message: `request (${tokens} tokens) exceeds the available context size (${window} tokens), try increasing it`,
+          type: "exceed_context_size_error",
+          n_prompt_tokens: tokens,
+          n_ctx: window,
+        },
+      },
+    }),
+  },
+  ollama: {
+    ...plain,
+    pages: (state) => ({
+      "/": "Ollama is running",
+      "/v1/models": list(state, { owned_by: "library" }),
+      "/api/ps": { models: state.loaded ? state.models.map((name) => ({ name, context_length: state.window })) : [] },
+      "/api/show": { capabilities: ["completion", ...(state.vision ? ["vision"] : [])] },
+    }),
+    overflow: () => undefined,
+  },
+  "lm-studio": {
+    ...plain,
+    pages: (state) => ({
+      "/v1/models": list(state, { owned_by: "organization_owner" }),
+      "/api/v1/models": {
+        models: state.models.map((key) => ({
+          type: "llm",
+          key,
+          max_context_length: TRAINED_WINDOW,
+          capabilities: { vision: state.vision ?? false },
+          loaded_instances: state.loaded
+            ? [{ id: key, config: { context_length: state.window, parallel: state.slots } }]
+            : [],
+        })),
+      },
+    }),
+    overflow: () => ({
+      status: 400,
+      body: { error: "The number of tokens to keep from the initial prompt is greater than the context length" },
+    }),
+  },
+  vllm: {
+    ...plain,
+    pages: (state) => ({ "/health": "", "/v1/models": list(state, { owned_by: "vllm", max_model_len: state.window }) }),
+  },
+  xai: {
+    callPath: "/v1/responses",
+    pages: (state) => ({ "/v1/models": list(state, { owned_by: "xai", context_length: state.window }) }),
+    error: flatError,
+    badKey: (given) => flatError(400, `Incorrect API key provided: ${given}.`),
+    overflow: (tokens, window) =>
+      flatError(400, `This model's maximum prompt length is ${window} but the request contains ${tokens} tokens.`),
+  },
+} satisfies Record<string, ServerPose>;
+
+export type Pose = keyof typeof POSES;
