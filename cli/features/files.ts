@@ -1,6 +1,11 @@
+import { readFileTool } from "../../runner/files/read-file.ts";
+import { searchFilesTool } from "../../runner/files/search-files.ts";
+import { SeenFiles } from "../../runner/files/seen-files.ts";
+import { editFileTool, writeFileTool } from "../../runner/files/write-file.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function filesFeature(_parts: Parts): Feature {
-  return {};
+export function filesFeature({ core, confinement }: Parts): Feature {
+  const files = { core, seen: new SeenFiles(core), mayRead: (path: string) => confinement.mayRead(path) };
+  return { tools: [readFileTool(files), writeFileTool(files), editFileTool(files), searchFilesTool(files)] };
 }

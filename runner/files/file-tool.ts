@@ -1,0 +1,81 @@
+import { readdirSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import type * as z from "zod";
+import type { Core } from "../../core/core.ts";
+import { codeOf } from "../../core/errors.ts";
+import { nearest } from "../../core/nearest.ts";
+import { isWithin, resolvePath } from "../../core/paths.ts";
+import { defineTool, failed, type Tool, type ToolContext, type ToolDone } from "../tool.ts";
+import { Refusal, realPath } from "./exact-path.ts";
+import type { SeenFiles } from "./seen-files.ts";
+
+export interface Files {
+  core: Core;
+  seen: SeenFiles;
+  mayRead(path: string): boolean;
+}
+
+interface FileTool<Input> {
+  spec: Tool["spec"];
+  input: z.ZodType<Input>;
+  effect: "read" | "write";
+  /** `path` is the one that the gate ruled on: absolute, with no links in it. */
+  run(path: string, input: Input, context: ToolContext): Promise<ToolDone> | ToolDone;
+}
+
+const PATH_ALIASES = { file: "path", file_path: "path", filepath: "path", filename: "path", file_name: "path" };
+
+/** A tool that acts on one path. */
+export function fileTool<Input extends { path?: string }>(files: Files, tool: FileTool<Input>): Tool {
+  const { workspace, paths } = files.core;
+  const ruledOn = new WeakMap<Input, string>();
+  const locate = (input: Input) => realPath(resolvePath(input.path ?? ".", workspace, paths.userHome));
+  return defineTool({
+    spec: { ...tool.spec, argumentAliases: { ...PATH_ALIASES, ...tool.spec.argumentAliases } },
+    input: tool.input,
+    effects(input) {
+      const path = ruledOn.get(input) ?? locate(input);
+      ruledOn.set(input, path);
+      return [{ kind: tool.effect, path }];
+    },
+    async run(input, context) {
+      const path = ruledOn.get(input) ?? locate(input);
+      try {
+        return await tool.run(path, input, context);
+      } catch (error) {
+        return failed(explain(error, path, files));
+      }
+    },
+  });
+}
+
+/** As short as it can be and still be given back to a tool. */
+export const shortPath = (path: string, workspace: string) =>
+  isWithin(path, workspace) ? relative(workspace, path) || "." : path;
+
+export function sizeOf(bytes: number): string {
+  if (bytes < 1e3) return `${bytes} B`;
+  if (bytes < 1e6) return `${Math.round(bytes / 1e3)} KB`;
+  return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
+}
+
+function explain(error: unknown, path: string, files: Files): string {
+  if (error instanceof Refusal) return error.message;
+  if (codeOf(error) === "ENOENT") return `${path} does not exist. ${suggest(path, files)}`;
+  // The system's own message would name a descriptor or a scratch file.
+  const cause = [...getSystemErrorMap().values()].find(([code]) => code === codeOf(error))?.[1];
+  if (!cause) throw error;
+  return `${path}: ${cause}.`;
+}
+
+function suggest(path: string, { mayRead }: Files): string {
+  const folder = dirname(path);
+  try {
+    const meant = mayRead(folder) && nearest(basename(path), readdirSync(folder));
+    if (meant && mayRead(join(folder, meant))) return `Did you mean ${meant}?`;
+  } catch {
+    // The folder is missing too.
+  }
+  return "Find it with search_files, or list its folder with read_file.";
+}
