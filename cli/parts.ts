@@ -2,11 +2,13 @@ import type { Core } from "../core/core.ts";
 import type { Notify } from "../core/notice.ts";
 import type { Jobs } from "../orchestrator/jobs.ts";
 import type { Confinement } from "../runner/confinement.ts";
+import type { Gate } from "../runner/tool.ts";
 
 /** What a file in `features/` is given. */
 export interface Parts {
   core: Core;
   notify: Notify;
+  gate: Gate;
   confinement: Confinement;
   /** Jobs are built from the features' tools, so ask for them only once the product is running. */
   jobs(): Jobs;

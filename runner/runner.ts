@@ -36,6 +36,8 @@ export interface RunRequest {
   maxCompactions: number;
   /** Ends the run as `too-big` rather than wait for a background command. */
   foreground?: boolean;
+  /** Runs on Grok, whatever would otherwise serve. */
+  escalate?: boolean;
   signal: AbortSignal;
   /** Streams the answer, until a tool has been used: after that, text is held until it is grounded. */
   onText?(soFar: string): void;

@@ -1,0 +1,17 @@
+import * as z from "zod";
+import type { ToolSpec } from "../providers/model.ts";
+import type { Tool } from "./tool.ts";
+
+/** A tool as the model sees it. Bounds and defaults are left out: they cost tokens, and errors teach them. */
+export function specOf(tool: Tool): ToolSpec {
+  const { $schema: _, ...parameters } = z.toJSONSchema(tool.input, {
+    io: "input",
+    unrepresentable: "any",
+    override: ({ jsonSchema }) => {
+      for (const key of Object.keys(jsonSchema)) if (!SHOWN.has(key)) delete jsonSchema[key];
+    },
+  });
+  return { name: tool.spec.name, description: tool.spec.description, parameters };
+}
+
+const SHOWN = new Set(["type", "properties", "required", "items", "enum", "anyOf", "description"]);
