@@ -1,0 +1,212 @@
+import type { Core } from "../core/core.ts";
+import { DAY_MS } from "../core/time.ts";
+import type { Models } from "../providers/model.ts";
+import { Background } from "./background.ts";
+import { type Compacted, type CompactRequest, compact } from "./compaction/compact.ts";
+import { messagesOf } from "./compaction/trim.ts";
+import { decide } from "./decide.ts";
+import { Evidence } from "./grounding/evidence.ts";
+import { Grounding, marked } from "./grounding/ground.ts";
+import { Journal } from "./journal.ts";
+import { runLoop } from "./loop.ts";
+import { pruneOutputs } from "./outputs.ts";
+import { NOTES, timeNote } from "./prompts.ts";
+import { abandonRound, openRoundOf } from "./round.ts";
+import type { Answered, Briefing, DecisionRequest, Runner, RunOutcome, RunRequest, Telling } from "./runner.ts";
+import type { Scope } from "./scope.ts";
+import type { BeforeEffects, Gate, Tool } from "./tool.ts";
+import { specOf } from "./tool-spec.ts";
+import { type Entry, NO_PROGRESS, Transcripts } from "./transcripts.ts";
+import { limitOf, sharesOf } from "./window.ts";
+import { frameFor, type Run, type Workshop } from "./workshop.ts";
+
+export interface RunnerParts {
+  core: Core;
+  models: Models;
+  tools: readonly Tool[];
+  gate: Gate;
+  beforeEffects: BeforeEffects;
+  briefings: readonly Briefing[];
+}
+
+const KEPT_DAYS = 90;
+const OUTPUTS_KEPT_DAYS = 7;
+
+/** The runner, with what a chat needs beyond one run: hand-off and compaction between turns. */
+export class BuiltInRunner implements Runner {
+  readonly #shop: Workshop;
+  readonly #live = new Map<Run, { stop: AbortController; ended: Promise<unknown> }>();
+  readonly #compacting = new Set<string>();
+  /** `tell` cannot wait for the server, so it goes by the last window that was seen. */
+  #briefingRoom = sharesOf(8192, 1300).briefing;
+  #prunedAt = 0;
+
+  constructor(private readonly parts: RunnerParts) {
+    const { core, tools } = parts;
+    const evidence = new Evidence(core);
+    this.#shop = {
+      ...parts,
+      specs: tools.map(specOf),
+      transcripts: new Transcripts(core),
+      journal: new Journal(core),
+      evidence,
+      grounding: new Grounding(core, evidence),
+      background: new Background(),
+    };
+  }
+
+  tell({ transcript, scope, text, about, ownerWords, images, pinned }: Telling): void {
+    const { core, transcripts, evidence } = this.#shop;
+    core.db.transaction(() => {
+      const entries = transcripts.entries(transcript);
+      const round = openRoundOf(entries, transcripts.progress(transcript).openRound);
+      const isNew = (note: string) => !entries.some(({ message }) => message.content.includes(note));
+      const room = this.#briefingRoom / Math.max(this.parts.briefings.length, 1);
+      const notes = about ? this.parts.briefings.flatMap((brief) => brief(about, scope, room)).filter(isNew) : [];
+      evidence.noteUrls([...notes, text].join("\n"), scope, "url");
+      evidence.noteUrls(ownerWords ?? "", scope, "link");
+      // A step's brief starts like the last one's, so what changes goes after it; a chat message reads best last.
+      const parts = pinned ? [text, ...notes, timeNote(core)] : [...notes, `${timeNote(core)} ${text}`];
+      const told: Entry = {
+        message: {
+          role: "user",
+          content: parts.join("\n\n").toWellFormed(),
+          images: images?.length ? images : undefined,
+        },
+        mark: pinned ? "pinned" : "request",
+        ownerWords,
+      };
+      transcripts.append(transcript, [...(round ? abandonRound(this.#shop, round) : []), told], NO_PROGRESS);
+    });
+  }
+
+  async run(request: RunRequest): Promise<RunOutcome> {
+    const stop = new AbortController();
+    const run: Run = { ...request, signal: AbortSignal.any([request.signal, stop.signal]) };
+    const ended = this.#idle(request.transcript).then(() => runLoop(this.#shop, run));
+    this.#live.set(run, { stop, ended: ended.catch(() => {}) });
+    try {
+      return await ended;
+    } finally {
+      this.#live.delete(run);
+    }
+  }
+
+  async decide<Value>(request: DecisionRequest<Value>) {
+    if (request.after) await this.#idle(request.after);
+    return decide(this.#shop, request);
+  }
+
+  answer(id: number, answer: string): boolean {
+    const { core, journal, gate, evidence } = this.#shop;
+    return core.db.transaction(() => {
+      const asked = journal.openQuestion(id);
+      if (!asked || !(asked.question.open || asked.question.options.some(({ value }) => value === answer)))
+        return false;
+      journal.answer(id, answer);
+      if (asked.question.secret) core.secrets.add(answer);
+      if (asked.asker === "gate") gate.settle(asked.question, answer, asked.scope);
+      else if (!asked.question.options.some(({ value }) => value === answer))
+        evidence.noteUrls(answer, asked.scope, "link");
+      return true;
+    });
+  }
+
+  stop(work: string): void {
+    for (const [run, { stop }] of this.#live) if (run.scope.work === work) stop.abort();
+    void this.#shop.background.abort(work);
+    this.#shop.journal.withdrawQuestions("work", work);
+  }
+
+  async room() {
+    const frame = await frameFor(this.#shop, "owner");
+    if (frame.kind === "model-failed") return frame;
+    this.#briefingRoom = frame.briefing;
+    return { kind: "room" as const, tokens: frame.request - frame.prefix };
+  }
+
+  exists(transcript: string): boolean {
+    return this.#shop.transcripts.exists(transcript);
+  }
+
+  calls(of: { transcript: string } | { work: string }) {
+    const { journal } = this.#shop;
+    return "work" in of ? journal.records("work", of.work) : journal.records("transcript", of.transcript);
+  }
+
+  ground(text: string, scope: Scope): Answered {
+    const misses = this.#shop.grounding.misses(text, scope, true);
+    return {
+      kind: "answered",
+      text: marked(text, misses, scope),
+      ungrounded: [...new Set(misses.map((miss) => miss.text))],
+    };
+  }
+
+  /** Forks a chat's transcript for a job. Whatever is in flight goes on, and lands in the fork. */
+  handOff(from: string, to: string, work: string): void {
+    const { core, transcripts, journal } = this.#shop;
+    core.db.transaction(() => {
+      const [entries, progress] = [transcripts.entries(from), transcripts.progress(from)];
+      transcripts.append(to, entries, progress);
+      journal.move(work, to);
+      const round = openRoundOf(entries, progress.openRound);
+      if (round) transcripts.retireFrom(from, round.entryId);
+      const closing: Entry[] = progress.answer ? [] : [{ message: { role: "assistant", content: NOTES.handedOff } }];
+      transcripts.append(from, closing, NO_PROGRESS);
+    });
+    for (const run of this.#live.keys())
+      if (run.transcript === from) Object.assign(run, { transcript: to, handedOff: true });
+  }
+
+  /** Closes a turn that the owner stopped, so that the model does not take it up again with the next message. */
+  abandon(transcript: string): void {
+    const { transcripts } = this.#shop;
+    const entries = transcripts.entries(transcript);
+    const round = openRoundOf(entries, transcripts.progress(transcript).openRound);
+    if (!round && entries.at(-1)?.message.role !== "user" && entries.at(-1)?.message.role !== "tool") return;
+    const closing: Entry = { message: { role: "assistant", content: NOTES.stoppedTurn } };
+    transcripts.append(transcript, [...(round ? abandonRound(this.#shop, round) : []), closing], NO_PROGRESS);
+  }
+
+  /** Compacts a chat that has grown past its threshold, or with `thorough` any chat. Undefined when it was not tried. */
+  async compactChat(request: CompactRequest, thorough = false): Promise<Compacted | undefined> {
+    const { core, transcripts } = this.#shop;
+    this.#pruneDaily();
+    const frame = await frameFor(this.#shop, request.priority);
+    if (frame.kind === "model-failed" || request.signal.aborted || this.#compacting.has(request.transcript))
+      return undefined;
+    const limit = limitOf(frame, Math.min(core.settings.get("LEGWORK_COMPACT_TOKENS"), frame.window * 0.75));
+    if (!thorough && frame.sizeOf(messagesOf(transcripts.entries(request.transcript))) <= limit) return undefined;
+    this.#compacting.add(request.transcript);
+    try {
+      return await compact(this.#shop, request, frame, limit, thorough);
+    } finally {
+      this.#compacting.delete(request.transcript);
+    }
+  }
+
+  async close(): Promise<void> {
+    const live = [...this.#live.values()];
+    for (const { stop } of live) stop.abort();
+    await Promise.all([...live.map(({ ended }) => ended), this.#shop.background.abort()]);
+  }
+
+  /** One run at a time in a transcript: a stopped or handed-off one may still be finishing. */
+  async #idle(transcript: string): Promise<void> {
+    await Promise.all([...this.#live].flatMap(([run, { ended }]) => (run.transcript === transcript ? ended : [])));
+  }
+
+  #pruneDaily(): void {
+    const { core, transcripts, journal, evidence } = this.#shop;
+    const now = core.clock.now();
+    if (now - this.#prunedAt < DAY_MS) return;
+    this.#prunedAt = now;
+    transcripts.forgetStepsBefore(now - KEPT_DAYS * DAY_MS);
+    journal.forgetBefore(now - KEPT_DAYS * DAY_MS);
+    evidence.forgetBefore(now - KEPT_DAYS * DAY_MS);
+    pruneOutputs(core, OUTPUTS_KEPT_DAYS * DAY_MS).catch((error: unknown) =>
+      core.log.info({ err: error }, "outputs not pruned"),
+    );
+  }
+}

@@ -1,0 +1,156 @@
+import { createHash } from "node:crypto";
+import { sleep } from "../core/clock.ts";
+import { messageOf } from "../core/errors.ts";
+import type { ToolCall } from "../providers/model.ts";
+import { findTool, readArguments } from "./arguments.ts";
+import type { CallResult } from "./journal.ts";
+import { clip } from "./outputs.ts";
+import { NOTES } from "./prompts.ts";
+import type { RunOutcome } from "./runner.ts";
+import {
+  type Effect,
+  failed,
+  type Question,
+  type Tool,
+  type ToolContext,
+  type ToolDone,
+  type ToolResult,
+} from "./tool.ts";
+import type { Run, Workshop } from "./workshop.ts";
+
+export type CallOutcome =
+  { kind: "ended"; result: CallResult } | Extract<RunOutcome, { kind: "needs-owner" | "cancelled" }>;
+
+/** A call whose tool is found and whose arguments are read. */
+export interface ReadyCall {
+  tool: Tool;
+  input: unknown;
+}
+
+/** How long a tool has, after its signal aborts, to hand over its output so far. */
+const GRACE_MS = 3000;
+
+export const fingerprintOf = (text: string) => createHash("sha1").update(text).digest("base64").slice(0, 12);
+
+export const noted = (outcome: CallResult["outcome"], text: string): CallResult => ({
+  outcome,
+  text,
+  fingerprint: fingerprintOf(text),
+});
+
+export const onlyLooks = (effects: readonly Effect[]) =>
+  effects.length > 0 && effects.every(({ kind }) => kind === "read" || kind === "fetch");
+
+export function readCall(tools: readonly Tool[], call: ToolCall): ReadyCall | { advice: string } {
+  const tool = findTool(tools, call.name);
+  if (!tool) {
+    const known = tools.map(({ spec }) => spec.name);
+    return { advice: NOTES.noSuchTool(call.name, known) };
+  }
+  const read = readArguments(tool, call.arguments);
+  return read.kind === "read" ? { tool, input: read.input } : read;
+}
+
+/**
+ * Takes one journalled call as far as it can go: past the gate, through the tool, into the journal. It is the only
+ * place that starts a tool, and it starts each at most once.
+ */
+export async function advanceCall(
+  shop: Workshop,
+  run: Run,
+  id: number,
+  { tool, input }: ReadyCall,
+  shared: Omit<ToolContext, "signal">,
+): Promise<CallOutcome> {
+  const { core, journal, gate } = shop;
+  const timer = new AbortController();
+  const context = { ...shared, signal: timer.signal };
+  const ask = (asker: "gate" | "tool", question: Question): CallOutcome =>
+    run.signal.aborted
+      ? { kind: "cancelled" }
+      : { kind: "needs-owner", id: journal.ask(id, asker, question, run.scope), question };
+  let effects: Effect[] = [];
+  const record = (done: ToolDone, note = ""): CallResult => {
+    const text = core.secrets.mask(done.text).toWellFormed() || "(no output)";
+    shop.evidence.noteResult({ ...done, text }, effects, run.scope);
+    return {
+      outcome: done.ok ? "ok" : "failed",
+      text: `${clip(core, text, context.room, done.saved)}${note && `\n${note}`}`,
+      fingerprint: fingerprintOf(text),
+      outside: done.outside,
+      images: done.images,
+    };
+  };
+  const end = (done: ToolDone, note?: string, timedOut?: boolean): CallOutcome =>
+    core.db.transaction(() => {
+      const result = { ...record(done, note), timedOut };
+      journal.end(id, result, done.later !== undefined);
+      return { kind: "ended", result };
+    });
+
+  const asked = journal.lastQuestionOf(id);
+  if (asked?.state === "open") return { kind: "needs-owner", id: asked.id, question: asked.question };
+  if (asked?.asker === "tool" && asked.state === "withdrawn") return ask("tool", asked.question);
+  try {
+    effects = tool.effects(input, context);
+    if (asked?.asker !== "tool") {
+      const ruling = await gate.check(tool.spec.name, effects, context);
+      if (ruling.kind === "ask") return ask("gate", ruling.question);
+      if (ruling.kind === "deny") return end(failed(ruling.reason));
+      await shop.beforeEffects(effects, run.scope);
+    }
+  } catch (error) {
+    return end(failed(messageOf(error)));
+  }
+  if (run.signal.aborted) return { kind: "cancelled" };
+
+  journal.start(id, !onlyLooks(effects) && tool.spec.name !== "ask_owner");
+  const seconds = core.settings.get("LEGWORK_TOOL_SECONDS");
+  const result = await withinTime(shop, run, timer, seconds, () =>
+    asked?.asker === "tool" && tool.answered
+      ? tool.answered(asked.answer, asked.question, context)
+      : tool.run(input, context),
+  );
+  if (result.kind === "ask") return ask("tool", result.question);
+  if (timer.signal.aborted && !result.ok) {
+    return run.signal.aborted ? end(result, NOTES.stopped) : end(result, NOTES.timedOut(seconds), true);
+  }
+  if (result.later) {
+    const cancel = core.clock.after(core.settings.get("LEGWORK_JOB_SECONDS") * 1000, () => timer.abort());
+    const ended = result.later
+      .catch((error: unknown) => failed(messageOf(error)))
+      .then((done) => journal.endInBackground(id, record(done, timer.signal.aborted ? NOTES.stopped : "")))
+      .catch((error: unknown) => core.log.info({ err: error }, "a background result was not stored"))
+      .finally(cancel);
+    shop.background.track(id, { work: run.scope.work, ended, abort: () => timer.abort() });
+  }
+  return end(result);
+}
+
+/** Aborts `timer` at the time limit or when the run is stopped, and gives up on a tool that ignores that. */
+async function withinTime(
+  { core }: Workshop,
+  run: Run,
+  timer: AbortController,
+  seconds: number,
+  act: () => Promise<ToolResult>,
+): Promise<ToolResult> {
+  const over = new AbortController();
+  const abort = () => timer.abort();
+  run.signal.addEventListener("abort", abort);
+  const cancel = core.clock.after(seconds * 1000, abort);
+  const abandoned = new Promise<ToolResult>((resolve) => {
+    timer.signal.addEventListener("abort", () =>
+      sleep(core.clock, GRACE_MS, over.signal).then(() => resolve(failed(""))),
+    );
+  });
+  try {
+    return await Promise.race([act(), abandoned]);
+  } catch (error) {
+    return failed(messageOf(error));
+  } finally {
+    cancel();
+    over.abort();
+    run.signal.removeEventListener("abort", abort);
+  }
+}

@@ -1,0 +1,95 @@
+import { pathsIn, urlsIn } from "../../core/mentions.ts";
+import { estimateTokens, shorten } from "../../core/tokens.ts";
+import type { Digest, Entry } from "../transcripts.ts";
+
+/** Words that make a line of the owner's a standing instruction, or something to keep. */
+const STANDING = new RegExp(
+  [
+    /\b(?:remember|always|never|do not|don['’]t|from now on|must|keep in mind|call me|code ?word|password|my \w+(?: \w+){0,2} is)\b/,
+    /記住|記得|以後|一律|永遠|不要|不准|別|務必|暗號|密語|通關|密碼|叫我|覚えて|必ず|今後|ないで|合言葉/,
+  ]
+    .map(({ source }) => source)
+    .join("|"),
+  "i",
+);
+/** Order numbers, hashes and the like: long digits, or letters and digits together. */
+const ID = /\b(?=[\w-]{5,64}\b)(?:\d{5,}|[A-Za-z_-]+\d[\w-]*|\d+[A-Za-z][\w-]*)\b/g;
+const LONGEST_LINE_TOKENS = 200;
+
+/**
+ * What stands for `removed`, in at most `room` tokens. The owner's standing instructions and any path, URL or id
+ * are kept by rule, whatever the summary says. With no summary, the latest lines stand in for one.
+ */
+export function digestOf(removed: readonly Entry[], summary: string | undefined, room: number): Digest {
+  const earlier = removed.flatMap(({ digest }) => digest ?? []);
+  const spoken = removed.filter(({ digest }) => !digest);
+  const ownerLines = spoken.flatMap(({ ownerWords }) => ownerWords?.trim() || []);
+  const standing = [...earlier.flatMap(({ kept }) => kept), ...ownerLines.flatMap(standingPartsOf)];
+  const kept = fromBothEnds(standing, room * 0.35);
+
+  const narrative = summary
+    ? shorten(summary, room * 0.4)
+    : fromBothEnds(
+        [...earlier.map((digest) => shorten(digest.summary, room * 0.15)), ...spoken.flatMap(lineOf)],
+        room * 0.4,
+      ).join("\n");
+
+  const known = `${narrative}\n${kept.join("\n")}`;
+  const isLost = (fact: string) => !known.includes(fact);
+  const ownerFacts = [...earlier.flatMap(({ facts }) => facts), ...ownerLines.flatMap(factsIn)].filter(isLost);
+  const otherFacts = spoken.flatMap(({ message, ownerWords }) => {
+    if (ownerWords !== undefined || message.role === "user") return [];
+    const calls = message.role === "assistant" ? (message.calls ?? []) : [];
+    return factsIn([message.content, ...calls.map((call) => call.arguments.slice(0, 300))].join("\n")).slice(0, 8);
+  });
+  const first = fromBothEnds(ownerFacts, room * 0.2);
+  const left = room * 0.25 - estimateTokens(first.join(" "));
+  return {
+    summary: narrative,
+    kept,
+    facts: [...new Set([...first, ...fromBothEnds(otherFacts.filter(isLost), left)])],
+  };
+}
+
+export function digestEntry(digest: Digest, outside: boolean): Entry {
+  const { summary, kept, facts } = digest;
+  const content = [
+    `Earlier in this conversation:\n${summary}`,
+    kept.length > 0 && `The user said, word for word:\n${kept.map((line) => `- ${line}`).join("\n")}`,
+    facts.length > 0 && `Also mentioned: ${facts.join(" ")}`,
+  ];
+  return { message: { role: "user", content: content.filter(Boolean).join("\n") }, digest, outside };
+}
+
+function standingPartsOf(words: string): string[] {
+  const parts = estimateTokens(words) <= LONGEST_LINE_TOKENS ? [words] : words.split(/(?<=[.!?]\s|[。！？\n])/);
+  return parts.filter((part) => STANDING.test(part)).map((part) => shorten(part.trim(), LONGEST_LINE_TOKENS));
+}
+
+function factsIn(text: string): string[] {
+  const mentions = [...urlsIn(text), ...pathsIn(text)].map((mention) => mention.text);
+  const named = mentions.join(" ");
+  return [...mentions, ...(text.match(ID) ?? []).slice(0, 50).filter((id) => !named.includes(id))];
+}
+
+function lineOf({ message, ownerWords }: Entry): string[] {
+  if (ownerWords) return [`User: ${shorten(ownerWords, 40)}`];
+  if (message.role !== "assistant") return [];
+  const calls = message.calls?.map((call) => `Called ${call.name} ${shorten(call.arguments, 30)}`);
+  return calls ?? [`You: ${shorten(message.content, 30)}`];
+}
+
+/** The distinct items that fit, in order. When not all do, the middle goes: first words and latest matter most. */
+function fromBothEnds(all: readonly string[], room: number): string[] {
+  const items = [...new Set(all)];
+  const chosen = new Set<string>();
+  let left = room;
+  for (let turn = 0; turn < items.length; turn++) {
+    const item = (turn % 2 === 0 ? items[turn / 2] : items.at(-(turn + 1) / 2)) ?? "";
+    const cost = estimateTokens(item) + 2;
+    if (cost > left) continue;
+    chosen.add(item);
+    left -= cost;
+  }
+  return items.filter((item) => chosen.has(item));
+}

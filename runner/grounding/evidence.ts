@@ -1,0 +1,97 @@
+import { basename } from "node:path";
+import type { Core } from "../../core/core.ts";
+import { pathsIn, urlsIn } from "../../core/mentions.ts";
+import { resolvePath } from "../../core/paths.ts";
+import type { Scope } from "../scope.ts";
+import type { Effect, Receipt, ToolDone } from "../tool.ts";
+
+/** Past this, a listing's paths are not stored; nearly all of them exist, and ground themselves. */
+const MOST_PER_RESULT = 2000;
+const ERROR_LINE =
+  /no such file|not found|cannot (?:access|open|stat)|can't open|does not exist|ENOENT|denied|read-only/i;
+
+/** A `link` is a URL that is also safe to fetch, since no model can have made it up to carry data out. */
+type Kind = "path" | "url" | "link" | "receipt" | "outside";
+
+/** What has really been seen. Paths and receipts count for one work; URLs for the whole chat. */
+export class Evidence {
+  constructor(private readonly core: Core) {
+    core.db.migrate("evidence", [
+      `CREATE TABLE evidence (
+         holder TEXT NOT NULL, kind TEXT NOT NULL, name TEXT NOT NULL, value TEXT NOT NULL, seen_at INTEGER NOT NULL,
+         PRIMARY KEY (holder, kind, name, value)
+       ) STRICT, WITHOUT ROWID;
+       CREATE INDEX evidence_by_age ON evidence (seen_at);`,
+    ]);
+  }
+
+  noteUrls(text: string, scope: Scope, as: "url" | "link"): void {
+    for (const url of urlsIn(text).slice(0, MOST_PER_RESULT)) this.#add(scope.chat, as, comparable(url.text));
+  }
+
+  noteResult(result: ToolDone, effects: readonly Effect[], scope: Scope): void {
+    if (result.outside) this.#add(scope.work, "outside", "");
+    if (!result.ok) return;
+    if (result.receipt) this.#add(scope.work, "receipt", result.receipt);
+    this.noteUrls(result.text, scope, "url");
+    for (const link of result.links?.slice(0, MOST_PER_RESULT) ?? []) this.#add(scope.chat, "link", comparable(link));
+
+    // A command can exit 0 after printing an error, and an error that names a path grounds nothing.
+    const lines = result.text.split("\n").filter((line) => !ERROR_LINE.test(line));
+    const paths = [...(result.paths ?? []), ...pathsIn(lines.join("\n")).map(({ text }) => text)];
+    for (const effect of effects) {
+      if (effect.kind === "read" || effect.kind === "write") paths.unshift(effect.path);
+      if (effect.kind === "fetch") this.#add(scope.chat, "url", comparable(effect.url));
+    }
+    for (const path of paths.slice(0, MOST_PER_RESULT)) {
+      const absolute = resolvePath(path, this.core.workspace, this.core.paths.userHome);
+      this.#add(scope.work, "path", lastWord(absolute), absolute);
+    }
+  }
+
+  /** The seen paths that end in the same word as this one. */
+  pathsLike(path: string, scope: Scope): string[] {
+    const sql = "SELECT value FROM evidence WHERE holder = ? AND kind = 'path' AND name = ?";
+    return this.core.db.all<{ value: string }>(sql, scope.work, lastWord(path)).map(({ value }) => value);
+  }
+
+  sawUrl(url: string, scope: Scope): boolean {
+    return this.#has(scope.chat, "url", comparable(url)) || this.knowsLink(url, scope);
+  }
+
+  knowsLink(url: string, scope: Scope): boolean {
+    return this.#has(scope.chat, "link", comparable(url));
+  }
+
+  hasReceipt(receipt: Receipt, scope: Scope): boolean {
+    return this.#has(scope.work, "receipt", receipt);
+  }
+
+  readOutside(scope: Scope): boolean {
+    return this.#has(scope.work, "outside", "");
+  }
+
+  forgetBefore(time: number): void {
+    this.core.db.run("DELETE FROM evidence WHERE seen_at < ?", time);
+  }
+
+  #add(holder: string, kind: Kind, name: string, value = ""): void {
+    const { db, clock } = this.core;
+    db.run("INSERT OR REPLACE INTO evidence VALUES (?, ?, ?, ?, ?)", holder, kind, name, value, clock.now());
+  }
+
+  #has(holder: string, kind: Kind, name: string): boolean {
+    const sql = "SELECT 1 FROM evidence WHERE holder = ? AND kind = ? AND name = ?";
+    return this.core.db.get(sql, holder, kind, name) !== undefined;
+  }
+}
+
+/** Prose splits `My Report.pdf` at the space, so that is where paths are indexed. */
+const lastWord = (path: string) => basename(path).split(" ").at(-1) ?? "";
+
+function comparable(url: string): string {
+  const parsed = URL.parse(url);
+  if (!parsed) return url;
+  parsed.hash = "";
+  return parsed.href.replace(/\/$/, "");
+}

@@ -1,0 +1,111 @@
+import { once } from "node:events";
+import { noted } from "./call.ts";
+import { compact } from "./compaction/compact.ts";
+import { NOTES } from "./prompts.ts";
+import { weighReply } from "./reply.ts";
+import { openRoundOf, playRound } from "./round.ts";
+import type { RunOutcome } from "./runner.ts";
+import { type Entry, NO_PROGRESS } from "./transcripts.ts";
+import { limitOf } from "./window.ts";
+import { frameFor, type Run, type Workshop } from "./workshop.ts";
+
+/** After the server says that a request was too long for it, the next must be this much of that size at most. */
+const SHRINK_AFTER_OVERFLOW = 0.75;
+
+/**
+ * The run loop. Each pass reads where the transcript stands and takes the one next step, storing it before the next
+ * pass; so a new run, a resumed one and one after a crash are all the same thing.
+ */
+export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
+  const { core, models, transcripts, journal } = shop;
+  let threshold = run.maxTokens;
+
+  for (;;) {
+    const frame = await frameFor(shop, run.priority);
+    if (run.signal.aborted || run.handedOff) return { kind: "cancelled" };
+    if (frame.kind === "model-failed") return frame;
+    const entries = transcripts.entries(run.transcript);
+    const progress = transcripts.progress(run.transcript);
+
+    const round = openRoundOf(entries, progress.openRound);
+    if (round) {
+      if (!journal.find(round.key, 0)) {
+        if (progress.rounds >= run.maxRounds) return { kind: "too-big" };
+        run.onRound?.(round.calls, round.said);
+      }
+      const hasOutsideInView = entries.some(({ outside }) => outside);
+      const outcome = await playRound(shop, run, round, frame, hasOutsideInView);
+      if (outcome) return run.handedOff ? { kind: "cancelled" } : outcome;
+      continue;
+    }
+
+    if (appendNews(shop, run)) continue;
+    if (progress.ended) return { kind: progress.ended };
+    if (progress.answer) {
+      const going = journal.unheard(run.transcript).flatMap(({ id }) => shop.background.endOf(id) ?? []);
+      if (going.length === 0) return progress.answer;
+      if (run.foreground) return { kind: "too-big" };
+      await Promise.race([...going, once(run.signal, "abort")]);
+      continue;
+    }
+
+    const messages = entries.map(({ message }) => message);
+    const size = frame.sizeOf(messages);
+    const limit = limitOf(frame, threshold);
+    if (size > limit) {
+      if (progress.compactions >= run.maxCompactions) return { kind: "too-big" };
+      await compact(shop, run, frame, limit);
+      if (run.signal.aborted) return { kind: "cancelled" };
+      transcripts.append(run.transcript, [], { ...progress, compactions: progress.compactions + 1 });
+      continue;
+    }
+
+    const streams = progress.rounds === 0 && progress.sentBack.length === 0;
+    const result = await models.call({
+      tier: "main",
+      priority: run.priority,
+      messages: [frame.system, ...messages],
+      tools: frame.tools,
+      temperature: core.settings.get("LEGWORK_TOOL_TEMPERATURE"),
+      origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
+      escalate: run.escalate,
+      signal: run.signal,
+      onText: streams ? run.onText : undefined,
+    });
+    if (result.kind === "cancelled" || run.signal.aborted) return { kind: "cancelled" };
+    if (result.kind === "reply") {
+      transcripts.append(run.transcript, ...weighReply(shop, run, result, progress));
+      continue;
+    }
+    if (run.handedOff) return { kind: "cancelled" };
+    threshold = Math.floor(size * SHRINK_AFTER_OVERFLOW);
+    if (result.failure.kind !== "overflow" || limitOf(frame, threshold) >= size) return result;
+  }
+}
+
+/** Appends the owner's additions and the ends of background calls. False when there are none. */
+function appendNews({ core, transcripts, journal, evidence, background }: Workshop, run: Run): boolean {
+  return core.db.transaction(() => {
+    const news: Entry[] = [];
+    for (const { id, input, later } of journal.unheard(run.transcript)) {
+      if (!later && background.endOf(id)) continue;
+      const result = later ?? noted("unknown", NOTES.unknown);
+      journal.markHeard(id, result);
+      const content = NOTES.backgroundEnded(input, result.text);
+      news.push({ message: { role: "user", content }, outside: result.outside });
+    }
+    const addition = run.takeAdditions?.();
+    if (addition) {
+      evidence.noteUrls(addition, run.scope, "link");
+      news.push({
+        message: { role: "user", content: addition },
+        mark: run.foreground ? "request" : "pinned",
+        ownerWords: addition,
+      });
+    }
+    if (news.length === 0) return false;
+    const { rounds, compactions } = transcripts.progress(run.transcript);
+    transcripts.append(run.transcript, news, { ...NO_PROGRESS, rounds, compactions });
+    return true;
+  });
+}

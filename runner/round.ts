@@ -1,0 +1,122 @@
+import type { ToolCall } from "../providers/model.ts";
+import { advanceCall, type CallOutcome, fingerprintOf, noted, onlyLooks, readCall } from "./call.ts";
+import type { CallResult } from "./journal.ts";
+import { LOOP_REPEATS, repeatsIn, TRAIL_LENGTH } from "./loops.ts";
+import { NOTES } from "./prompts.ts";
+import type { RunOutcome } from "./runner.ts";
+import type { ToolContext } from "./tool.ts";
+import type { Entry, StoredEntry } from "./transcripts.ts";
+import type { Frame, Run, Workshop } from "./workshop.ts";
+
+const MOST_STALLS = 2;
+
+/** The calls that a transcript ends in, while they have no results. */
+export interface OpenRound {
+  key: string;
+  entryId: number;
+  calls: readonly ToolCall[];
+  said: string;
+}
+
+export function openRoundOf(entries: readonly StoredEntry[], key: string | undefined): OpenRound | undefined {
+  const last = entries.at(-1);
+  if (key === undefined || last?.message.role !== "assistant" || !last.message.calls) return undefined;
+  return { key, entryId: last.id, calls: last.message.calls, said: last.message.content };
+}
+
+/** Runs what is left of a round and appends its results. Returns an outcome only when the run cannot go on. */
+export async function playRound(
+  shop: Workshop,
+  run: Run,
+  round: OpenRound,
+  frame: Frame,
+  hasOutsideInView: boolean,
+): Promise<RunOutcome | undefined> {
+  const { journal, evidence, transcripts } = shop;
+  const { scope } = run;
+  const contextNow = (): Omit<ToolContext, "signal"> => ({
+    scope,
+    transcript: run.transcript,
+    room: Math.max(Math.floor(frame.results / Math.sqrt(round.calls.length)), 100),
+    readOutside: hasOutsideInView || evidence.readOutside(scope),
+    knowsLink: (url) => evidence.knowsLink(url, scope),
+  });
+  const tools = run.priority === "guest" ? [] : shop.tools;
+  const calls = round.calls.map((call) => ({ call, ready: readCall(tools, call) }));
+
+  const play = async ({ call, ready }: (typeof calls)[number], position: number): Promise<CallOutcome> => {
+    const { id, running, result } =
+      journal.find(round.key, position) ??
+      journal.enter({
+        round: round.key,
+        position,
+        transcript: run.transcript,
+        work: scope.work,
+        tool: "tool" in ready ? ready.tool.spec.name : call.name,
+        input: "tool" in ready ? JSON.stringify(ready.input) : call.arguments,
+      });
+    if (result) return { kind: "ended", result };
+    if (!running && "tool" in ready) return advanceCall(shop, run, id, ready, contextNow());
+    const refusal = running || "tool" in ready ? noted("unknown", NOTES.unknown) : noted("failed", ready.advice);
+    journal.end(id, refusal);
+    return { kind: "ended", result: refusal };
+  };
+
+  const looks = ({ ready }: (typeof calls)[number]) => {
+    try {
+      return "advice" in ready || onlyLooks(ready.tool.effects(ready.input, { ...contextNow(), signal: run.signal }));
+    } catch {
+      return false;
+    }
+  };
+  const together = calls.length > 1 && calls.every(looks) ? await Promise.all(calls.map(play)) : undefined;
+  const results: CallResult[] = [];
+  for (const [position, call] of calls.entries()) {
+    const outcome = together?.[position] ?? (await play(call, position));
+    if (run.signal.aborted) return { kind: "cancelled" };
+    if (outcome.kind !== "ended") return outcome;
+    results.push(outcome.result);
+  }
+
+  const progress = transcripts.progress(run.transcript);
+  const fingerprint = fingerprintOf(
+    JSON.stringify([
+      calls.map(({ call, ready }) => ("tool" in ready ? [call.name, ready.input] : call.name)),
+      results.map((r) => r.fingerprint),
+    ]),
+  );
+  const trail = [...progress.trail, fingerprint].slice(-TRAIL_LENGTH);
+  const repeats = repeatsIn(trail);
+  const stalls = results.some(({ timedOut }) => timedOut) ? progress.stalls + 1 : 0;
+  const warned = results.map((result, position) =>
+    repeats > 1 && position === results.length - 1 ? { ...result, text: `${result.text}\n${NOTES.repeated}` } : result,
+  );
+  transcripts.append(run.transcript, resultEntries(round, warned), {
+    ...progress,
+    openRound: undefined,
+    rounds: progress.rounds + 1,
+    trail,
+    stalls,
+    ended: stalls >= MOST_STALLS ? "stalled" : repeats >= LOOP_REPEATS ? "looping" : undefined,
+  });
+  return undefined;
+}
+
+/** Results for a round that will not be finished, so that every call is answered, and truthfully. */
+export function abandonRound({ journal }: Workshop, round: OpenRound): Entry[] {
+  journal.withdrawQuestions("round", round.key);
+  const results = round.calls.map((_, position) => {
+    const call = journal.find(round.key, position);
+    if (call?.result) return call.result;
+    if (call?.running) return noted("unknown", NOTES.stopped);
+    return noted("failed", call && journal.lastQuestionOf(call.id)?.asker === "tool" ? NOTES.unanswered : NOTES.notRun);
+  });
+  return resultEntries(round, results);
+}
+
+function resultEntries(round: OpenRound, results: readonly CallResult[]): Entry[] {
+  return results.map(({ text, images, outside }, position) => ({
+    message: { role: "tool", callId: round.calls[position]?.id ?? "", content: text, images },
+    outside,
+  }));
+}

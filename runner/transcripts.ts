@@ -1,0 +1,124 @@
+import type { Core } from "../core/core.ts";
+import type { Message } from "../providers/model.ts";
+import type { Answered } from "./runner.ts";
+
+/** What compaction keeps of the messages that it removed. */
+export interface Digest {
+  summary: string;
+  /** The owner's lines, verbatim. */
+  kept: string[];
+  /** Paths, URLs and ids. */
+  facts: string[];
+}
+
+export interface Entry {
+  message: Message;
+  /** Compaction keeps a `pinned` entry always, and a `request` while it is the latest. */
+  mark?: "pinned" | "request";
+  ownerWords?: string;
+  digest?: Digest;
+  /** A tool result that came from outside the owner's computer. */
+  outside?: boolean;
+}
+
+export type StoredEntry = Entry & { id: number };
+
+/** Where a run stands since the last `tell`. It is stored with the entries, so a restart loses none of it. */
+export interface Progress {
+  rounds: number;
+  compactions: number;
+  /** Rounds in a row in which a tool ran out of time. */
+  stalls: number;
+  /** Fingerprints of the latest rounds. */
+  trail: string[];
+  /** Why replies have been sent back. */
+  sentBack: string[];
+  /** The journal's key for the calls in the last entry, while they are unanswered. */
+  openRound?: string;
+  /** The first part of a reply that was cut by length. */
+  firstPart?: string;
+  answer?: Answered;
+  ended?: "looping" | "stalled";
+}
+
+export const NO_PROGRESS: Progress = { rounds: 0, compactions: 0, stalls: 0, trail: [], sentBack: [] };
+
+/** Conversations as they were sent to the model. Entries are only added or retired, so the full history stays. */
+export class Transcripts {
+  constructor(private readonly core: Core) {
+    core.db.migrate("transcripts", [
+      `CREATE TABLE transcripts (id TEXT PRIMARY KEY, progress TEXT NOT NULL, touched_at INTEGER NOT NULL) STRICT;
+       CREATE INDEX transcripts_by_age ON transcripts (touched_at) WHERE id NOT LIKE 'chat:%';
+       CREATE TABLE entries (
+         id INTEGER PRIMARY KEY,
+         transcript TEXT NOT NULL REFERENCES transcripts ON DELETE CASCADE,
+         live INTEGER NOT NULL DEFAULT 1,
+         entry TEXT NOT NULL
+       ) STRICT;
+       CREATE INDEX entries_by_transcript ON entries (transcript, live);`,
+    ]);
+  }
+
+  exists(id: string): boolean {
+    return this.core.db.get("SELECT 1 FROM transcripts WHERE id = ?", id) !== undefined;
+  }
+
+  /** What the model has in view. */
+  entries(id: string): StoredEntry[] {
+    return this.core.db
+      .all<{ id: number; entry: string }>(
+        "SELECT id, entry FROM entries WHERE transcript = ? AND live = 1 ORDER BY id",
+        id,
+      )
+      .map((row) => ({ ...(JSON.parse(row.entry) as Entry), id: row.id }));
+  }
+
+  progress(id: string): Progress {
+    const row = this.core.db.get<{ progress: string }>("SELECT progress FROM transcripts WHERE id = ?", id);
+    return row ? (JSON.parse(row.progress) as Progress) : NO_PROGRESS;
+  }
+
+  append(id: string, entries: readonly Entry[], progress = this.progress(id)): void {
+    const { db, clock } = this.core;
+    db.transaction(() => {
+      db.run(
+        `INSERT INTO transcripts VALUES (?, ?, ?)
+         ON CONFLICT DO UPDATE SET progress = excluded.progress, touched_at = excluded.touched_at`,
+        id,
+        JSON.stringify(progress),
+        clock.now(),
+      );
+      for (const entry of entries) {
+        db.run(
+          "INSERT INTO entries (transcript, entry) VALUES (?, ?)",
+          id,
+          JSON.stringify({ ...entry, id: undefined }),
+        );
+      }
+    });
+  }
+
+  /** Takes an entry, and all after it, out of the model's view. */
+  retireFrom(id: string, entryId: number): void {
+    this.core.db.run("UPDATE entries SET live = 0 WHERE transcript = ? AND live = 1 AND id >= ?", id, entryId);
+  }
+
+  /**
+   * Puts `after` in place of `before`, keeping whatever was appended meanwhile. False, with nothing changed, when
+   * the transcript was rewritten in between.
+   */
+  rewrite(id: string, before: readonly StoredEntry[], after: readonly Entry[]): boolean {
+    return this.core.db.transaction(() => {
+      const now = this.entries(id);
+      if (before.some((entry, index) => now[index]?.id !== entry.id)) return false;
+      this.retireFrom(id, 0);
+      this.append(id, [...after, ...now.slice(before.length)]);
+      return true;
+    });
+  }
+
+  /** Chats are kept for good; a job's scratch work is not. */
+  forgetStepsBefore(time: number): void {
+    this.core.db.run("DELETE FROM transcripts WHERE id NOT LIKE 'chat:%' AND touched_at < ?", time);
+  }
+}
