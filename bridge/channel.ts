@@ -22,6 +22,7 @@ export interface IncomingMessage {
   text: string;
   /** Other people's words. They are material, never a command or an approval. */
   quoted?: string;
+  /** Set, if only to "", for every forward: a forwarded voice note is not the sender speaking. */
   forwarded?: string;
   /** The platform's id of the message that this replies to. */
   replyTo?: string;
@@ -47,7 +48,9 @@ export interface Incoming {
     | { kind: "tap"; button: string }
     /** The platform's own stop control on a streaming answer. */
     | { kind: "stop" }
-    | { kind: "unsupported"; what: "sticker" | "video" | "other" };
+    | { kind: "unsupported"; what: "sticker" | "video" | "other" }
+    /** Asks for nothing, and is never routed: the channel only wants to know whether the sender may be answered. */
+    | { kind: "knock" };
 }
 
 export type Role = "owner" | "guest";

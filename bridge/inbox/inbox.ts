@@ -1,0 +1,181 @@
+import type { Core } from "../../core/core.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Notice, Notify } from "../../core/notice.ts";
+import { inboxLines } from "../../core/wording/inbox.ts";
+import type { Lang, Line } from "../../core/wording/line.ts";
+import { peopleLines } from "../../core/wording/people.ts";
+import { type ChannelName, type Channels, channelOf, type Heard, type Receive, type Role } from "../channel.ts";
+import type { People } from "../people/people.ts";
+import { fetchAttachment } from "./attachments.ts";
+import { compose } from "./compose.ts";
+import { type Bundle, createGatherer } from "./gather.ts";
+import { createInboxStore, type Unsettled } from "./store.ts";
+
+/** A message that is still unsettled after this many restarts may be what causes them. */
+const MOST_REPLAYS = 5;
+
+export interface InboxPorts {
+  people: People;
+  notify: Notify;
+  channels: Channels;
+  langOf(chat: string): Lang;
+  /** Whether the owner's text goes ahead of messages that wait for their files. By default, a slash command does. */
+  isUrgent?(text: string): boolean;
+}
+
+export interface Inbox {
+  receive: Receive;
+  /** Routes from now on, first what is unsettled on the running channels. Call it again when another comes up. */
+  start(route: (heard: Heard) => unknown): void;
+  /** Call this in the transaction that stores what the message led to. Until then a restart routes it again. */
+  settle(id: number): void;
+  /** Drops a chat's messages that still wait for their files, as a stop should. False when there were none. */
+  abandon(chat: string): boolean;
+  close(): Promise<void>;
+}
+
+const isSlashCommand = (text: string) => /^\/[a-z]+(?:@\w+)?(?:\s|$)/i.test(text);
+
+/** Everything heard is stored before `receive` returns, and is routed, at least once, until it is settled. */
+export function createInbox(core: Core, ports: InboxPorts): Inbox {
+  const { people, notify, channels, langOf, isUrgent = isSlashCommand } = ports;
+  const store = createInboxStore(core);
+  const caughtUp = new Set<ChannelName>();
+  let route: ((heard: Heard) => unknown) | undefined;
+
+  const gatherer = createGatherer(core.clock, {
+    fetch: ({ chat, message }, signal) =>
+      Promise.all(
+        (message.attachments ?? []).map((attachment) =>
+          fetchAttachment(core, attachment, { chat, lang: langOf(chat), channels, signal }),
+        ),
+      ),
+    present(chat) {
+      const presence = channels.get(channelOf(chat))?.present(chat);
+      return () => presence?.end();
+    },
+    release: (bundle) => guarded(bundle, () => release(bundle)),
+  });
+
+  function say(chat: string, lines: readonly Line[], how: Pick<Notice, "kind" | "ends">): void {
+    notify({ chat, text: [...new Set(lines.map((line) => line[langOf(chat)]))].join("\n\n"), ...how });
+  }
+
+  /** Ends stored messages with words from code, and no turn. */
+  function answer(rows: readonly { id: number }[], chat: string, lines: readonly Line[], ends: Notice["ends"]): void {
+    core.db.transaction(() => {
+      for (const { id } of rows) store.settle(id);
+      say(chat, lines, { kind: "answer", ends });
+    });
+  }
+
+  /** Whatever goes wrong in `act` costs these messages one honest line, and costs no other message anything. */
+  function guarded(rows: [{ id: number; chat: string }, ...{ id: number }[]], act: () => unknown): void {
+    const fail = (error: unknown) => {
+      core.log.error({ err: error }, `A message could not be handled: ${messageOf(error)}`);
+      try {
+        answer(rows, rows[0].chat, [inboxLines.failed], "not-done");
+      } catch (cause) {
+        core.log.error(`It stays in the inbox until the next start: ${messageOf(cause)}`);
+      }
+    };
+    try {
+      const outcome = act();
+      if (outcome instanceof Promise) outcome.catch(fail);
+    } catch (error) {
+      fail(error);
+    }
+  }
+
+  function release(bundle: Bundle): unknown {
+    const [{ id, chat, role, ready, fetched }, ...rest] = bundle;
+    if (ready) return route?.({ id, chat, role, content: ready });
+    const { content, say: lines } = compose(bundle, role);
+    if (!content) return answer(bundle, chat, lines, "not-done");
+    if (rest.length > 0 || fetched.length > 0) {
+      core.db.transaction(() => {
+        store.keepReady(id, content);
+        for (const piece of rest) store.settle(piece.id);
+        if (lines.length > 0) say(chat, lines, { kind: "info" });
+      });
+    }
+    return route?.({ id, chat, role, content });
+  }
+
+  function dispatch({ id, incoming, ready, replays }: Unsettled, role: Role): void {
+    const { chat, sender, content } = incoming;
+    guarded([{ id, chat }], () => {
+      if (replays > MOST_REPLAYS) throw new Error(`it was still unanswered after ${MOST_REPLAYS} restarts`);
+      switch (content.kind) {
+        case "knock":
+          return store.settle(id);
+        case "tap":
+        case "stop":
+          return route?.({ id, chat, role, content });
+        case "unsupported":
+          return answer([{ id }], chat, [inboxLines[role === "owner" ? content.what : "textOnly"]], "not-done");
+        case "message": {
+          const arrival = { id, chat, sender, role, ready, message: content };
+          const isBare = !content.attachments?.length && !content.cutOff;
+          if (role === "owner" && isBare && isUrgent(content.text)) return release([{ ...arrival, fetched: [] }]);
+          return gatherer.add(arrival);
+        }
+      }
+    });
+  }
+
+  function catchUp(channel: ChannelName): void {
+    if (!route || caughtUp.has(channel)) return;
+    caughtUp.add(channel);
+    for (const row of store.takeUnsettled(channel)) {
+      // The lists may have changed since it was stored.
+      const standing = people.standing(row.incoming);
+      if (standing === "owner" || standing === "guest") dispatch(row, standing);
+      else store.settle(row.id);
+    }
+  }
+
+  const receive: Receive = (incoming) => {
+    const { chat } = incoming;
+    if (store.has(incoming)) return "ignored";
+    catchUp(channelOf(chat));
+    const admission = people.admit(incoming);
+    switch (admission.kind) {
+      case "ignored":
+        return "ignored";
+      case "paired":
+        core.db.durably(() => answer([{ id: store.add(incoming) }], chat, [peopleLines.welcome], "done"));
+        return "owner";
+      case "too-fast":
+        say(chat, [peopleLines.tooFast(Math.ceil(admission.waitMs / 60_000))], { kind: "answer" });
+        return "guest";
+      case "admitted": {
+        const id = core.db.durably(() => store.add(incoming));
+        // Not before returning, so that the channel can first acknowledge it and store the rest of its batch.
+        if (route) queueMicrotask(() => route && dispatch({ id, incoming, replays: 0 }, admission.role));
+        return admission.role;
+      }
+    }
+  };
+
+  return {
+    receive,
+    settle: store.settle,
+
+    start(to) {
+      route = to;
+      for (const channel of channels.keys()) catchUp(channel);
+    },
+
+    abandon(chat) {
+      const ids = gatherer.abandon(chat);
+      for (const id of ids) store.settle(id);
+      return ids.length > 0;
+    },
+
+    async close() {
+      route = undefined;
+      await gatherer.close();
+    },
+  };
+}

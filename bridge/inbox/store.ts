@@ -1,0 +1,61 @@
+import type { Core } from "../../core/core.ts";
+import { type ChannelName, channelOf, type Heard, type Incoming } from "../channel.ts";
+
+/** Longer than a platform redelivers, and shorter than the idle week after which Telegram reuses its ids. */
+const KEY_KEPT_MS = 3 * 24 * 3_600_000;
+
+export interface Unsettled {
+  id: number;
+  incoming: Incoming;
+  /** What it came to once its files were fetched, so that a restart fetches and shows nothing twice. */
+  ready?: Heard["content"];
+  replays: number;
+}
+
+/** The inbox table. A settled row keeps only its key, to know a redelivery by. */
+export function createInboxStore({ db, clock }: Core) {
+  db.migrate("inbox", [
+    `CREATE TABLE inbox (
+       id INTEGER PRIMARY KEY AUTOINCREMENT, channel TEXT NOT NULL, key TEXT NOT NULL, at INTEGER NOT NULL,
+       incoming TEXT, ready TEXT, replays INTEGER NOT NULL DEFAULT 0, UNIQUE (channel, key)) STRICT;
+     CREATE INDEX inbox_unsettled ON inbox (channel) WHERE incoming IS NOT NULL;
+     CREATE INDEX inbox_settled ON inbox (at) WHERE incoming IS NULL`,
+  ]);
+
+  return {
+    has: ({ chat, key }: Incoming) =>
+      db.get(
+        "SELECT 1 FROM inbox WHERE channel = ? AND key = ? AND (incoming IS NOT NULL OR at >= ?)",
+        channelOf(chat),
+        key,
+        clock.now() - KEY_KEPT_MS,
+      ) !== undefined,
+
+    add(incoming: Incoming): number {
+      const now = clock.now();
+      db.run("DELETE FROM inbox WHERE incoming IS NULL AND at < ?", now - KEY_KEPT_MS);
+      const row = [channelOf(incoming.chat), incoming.key, now, JSON.stringify(incoming)];
+      return db.run("INSERT INTO inbox (channel, key, at, incoming) VALUES (?, ?, ?, ?)", ...row).id;
+    },
+
+    keepReady: (id: number, ready: Heard["content"]) =>
+      void db.run("UPDATE inbox SET ready = ? WHERE id = ?", JSON.stringify(ready), id),
+
+    settle: (id: number) => void db.run("UPDATE inbox SET incoming = NULL, ready = NULL WHERE id = ?", id),
+
+    /** Oldest first. Each call counts as a replay of them. */
+    takeUnsettled: (channel: ChannelName): Unsettled[] =>
+      db
+        .all<{ id: number; incoming: string; ready: string | null; replays: number }>(
+          `UPDATE inbox INDEXED BY inbox_unsettled SET replays = replays + 1
+           WHERE channel = ? AND incoming IS NOT NULL RETURNING id, incoming, ready, replays`,
+          channel,
+        )
+        .map((row) => ({
+          ...row,
+          incoming: JSON.parse(row.incoming),
+          ready: row.ready ? JSON.parse(row.ready) : undefined,
+        }))
+        .sort((a, b) => a.id - b.id),
+  };
+}
