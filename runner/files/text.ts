@@ -1,5 +1,4 @@
 import { closeSync, readSync } from "node:fs";
-import { TextDecoder } from "@exodus/bytes/encoding.js";
 import { openFile, Refusal } from "./exact-path.ts";
 
 const CHUNK_BYTES = 65_536;
