@@ -1,6 +1,7 @@
 import type { Line } from "../core/wording/line.ts";
 import type { Scope } from "../runner/scope.ts";
 import type { Question } from "../runner/tool.ts";
+import type { Evidence, Stage } from "./step.ts";
 
 export interface NewJob {
   scope: Scope;
@@ -31,6 +32,35 @@ export interface JobSummary {
   resumable: boolean;
 }
 
+export interface StepDetail {
+  /** Such as `1.2`. */
+  number: string;
+  task: string;
+  doneWhen: string;
+  check: string;
+  /** A batch's items. */
+  items?: string[];
+  stage: Stage["kind"];
+  result?: string;
+  evidence?: Evidence;
+  /** Why its last failed try failed, or why it was skipped. */
+  setback?: Line;
+  /** One for each try, oldest first. The runner has their calls. */
+  transcripts: string[];
+  escalated: boolean;
+  parts: StepDetail[];
+}
+
+/** Everything in it is masked. */
+export interface JobDetail extends JobSummary {
+  files: readonly string[];
+  pins: { kind: "addition" | "answer"; words: string; question?: string }[];
+  handOffTranscript?: string;
+  startedAt: number;
+  workedMs: number;
+  steps: StepDetail[];
+}
+
 /**
  * Every method but `close` is synchronous, can join the caller's transaction, and never waits for a model. Jobs
  * send their own notices for starting, progress, blocks, stopping, resuming and the report.
@@ -42,10 +72,13 @@ export interface Jobs {
   /** Newest first, whatever their status. */
   recent(limit: number): JobSummary[];
   get(id: number): JobSummary | undefined;
+  detail(id: number): JobDetail | undefined;
   /** Pins the owner's words. False when the job has ended, so they should be a new turn. The caller acknowledges. */
   add(id: number, words: string): boolean;
   /** The owner's typed answer to an open question. False when the job is not waiting for one. */
   answer(id: number, words: string): boolean;
+  /** A tap on one of a question's options. False when that question is no longer open. */
+  choose(id: number, serial: number, option: number): boolean;
   stop(id: number): boolean;
   resume(id: number): boolean;
   /** Goes on with the jobs that the last process left. */

@@ -1,0 +1,207 @@
+import { block, code, type Line, type Lines, plain } from "./line.ts";
+
+const STATUS_WORDS = {
+  started: { en: "Started", zh: "開始了", ja: "開始" },
+  running: { en: "Running", zh: "還在跑", ja: "実行中" },
+  done: { en: "Done", zh: "做完", ja: "完了" },
+  blocked: { en: "Blocked", zh: "被擋住", ja: "中断" },
+} satisfies Lines;
+
+const bold = (name: string) => `**${plain(name)}**`;
+
+export const jobLines = {
+  status: (name: string, status: keyof typeof STATUS_WORDS, standing?: Line): Line => ({
+    en: `${STATUS_WORDS[status].en}: ${bold(name)}${standing ? ` · ${standing.en}` : ""}`,
+    zh: `${STATUS_WORDS[status].zh}：${bold(name)}${standing ? ` · ${standing.zh}` : ""}`,
+    ja: `${STATUS_WORDS[status].ja}：${bold(name)}${standing ? ` · ${standing.ja}` : ""}`,
+  }),
+  progress: (status: Line, minutes: number): Line => ({
+    en: `${status.en}${minutes > 0 ? ` · ${minutes} min so far` : ""}`,
+    zh: `${status.zh}${minutes > 0 ? ` · 已經 ${minutes} 分鐘` : ""}`,
+    ja: `${status.ja}${minutes > 0 ? ` · ${minutes} 分経過` : ""}`,
+  }),
+  outage: (name: string, cause: Line): Line => ({
+    en: `${bold(name)} is waiting for the model, and will go on by itself when it is back. ${cause.en}`,
+    zh: `${bold(name)} 正在等模型，模型恢復後會自己繼續。${cause.zh}`,
+    ja: `${bold(name)} はモデルを待っています。復旧すると自動で続けます。${cause.ja}`,
+  }),
+  restarted: (name: string): Line => ({
+    en: `Legwork was restarted. ${bold(name)} goes on from where it was.`,
+    zh: `Legwork 重新啟動了，${bold(name)} 會從中斷的地方繼續。`,
+    ja: `Legwork が再起動しました。${bold(name)} は中断したところから続けます。`,
+  }),
+  resumed: (name: string): Line => ({
+    en: `Resuming ${bold(name)} from where it was.`,
+    zh: `${bold(name)} 從中斷的地方繼續。`,
+    ja: `${bold(name)} を中断したところから再開します。`,
+  }),
+  goingOn: (name: string): Line => ({
+    en: `Going on with ${bold(name)}`,
+    zh: `繼續處理 ${bold(name)}`,
+    ja: `${bold(name)} を続けます。`,
+  }),
+  questionClosed: {
+    en: "That question is no longer open, so nothing was changed.",
+    zh: "那個問題已經結束了，所以沒有做任何更動。",
+    ja: "その質問はすでに終了しているため、何も変更していません。",
+  },
+  forgotten: {
+    en: "That job is too old, and is no longer kept.",
+    zh: "那件工作太久了，紀錄已經不在。",
+    ja: "そのジョブは古いため、記録が残っていません。",
+  },
+  requestTooLong: {
+    en: "The request is too long for the model's context window. Give the model a larger window, or ask again with the long part as a file.",
+    zh: "這個要求太長，模型的上下文放不下。請加大模型的上下文，或把長的內容改用檔案再傳一次。",
+    ja: "依頼が長すぎて、モデルのコンテキストに収まりません。コンテキストを広げるか、長い部分をファイルにして送り直してください。",
+  },
+  internalError: (cause: string): Line => ({
+    en: `Legwork met an error of its own: ${code(cause)}. The log has the details.`,
+    zh: `Legwork 本身出了錯：${code(cause)}。詳情在記錄檔裡。`,
+    ja: `Legwork 内部でエラーが起きました：${code(cause)}。詳細はログにあります。`,
+  }),
+  stop: { en: "Stop", zh: "停止", ja: "停止" },
+  resume: { en: "Resume", zh: "繼續", ja: "再開" },
+
+  // Tasks of the steps that code makes. They are plain text, escaped like any task when shown.
+  wholeGoalTask: { en: "Carry out the request", zh: "完成這個要求", ja: "依頼を実行する" },
+  additionTask: (words: string): Line => ({ en: `Addition: ${words}`, zh: `追加：${words}`, ja: `追加：${words}` }),
+  repairTask: (command: string): Line => ({
+    en: `Make the required tests pass: ${command}`,
+    zh: `讓規定的測試通過：${command}`,
+    ja: `必須のテストを通す：${command}`,
+  }),
+} satisfies Lines;
+
+/** What follows a job's status word and name. */
+export const standingLines = {
+  planning: {
+    en: "planning; you can keep chatting",
+    zh: "正在規劃，你可以繼續聊別的",
+    ja: "計画中です。このまま会話を続けられます",
+  },
+  atStep: (number: string, total: number, task: string): Line => ({
+    en: `step ${number} of ${total}: ${plain(task)}`,
+    zh: `第 ${number} 步（共 ${total} 步）：${plain(task)}`,
+    ja: `ステップ ${number}（全 ${total}）：${plain(task)}`,
+  }),
+  reporting: { en: "writing the report", zh: "正在整理結果", ja: "結果をまとめています" },
+  waitingForModel: { en: "waiting for the model", zh: "正在等模型恢復", ja: "モデルの復旧待ち" },
+  waitingForOwner: { en: "waiting for your answer", zh: "等你回答", ja: "あなたの回答待ち" },
+  stopped: { en: "stopped as instructed", zh: "已依指示停止", ja: "指示どおり停止しました" },
+  "time-cap": { en: "paused at its time limit", zh: "已達時間上限，先暫停", ja: "時間の上限で一時停止しました" },
+  restarts: {
+    en: "paused after three restarts with no progress",
+    zh: "連續三次重新啟動都沒有進展，先暫停",
+    ja: "3 回再起動しても進まないため一時停止しました",
+  },
+  failure: { en: "it cannot go on for now", zh: "目前無法繼續", ja: "今は続けられません" },
+  stepsNotDone: (skipped: number, total: number): Line => ({
+    en: `${skipped} of ${total} ${total === 1 ? "step" : "steps"} not done`,
+    zh: `${total} 步中有 ${skipped} 步沒完成`,
+    ja: `${total} ステップ中 ${skipped} 件が未完了`,
+  }),
+  testsNotPassed: {
+    en: "your required tests did not pass",
+    zh: "你規定的測試沒有通過",
+    ja: "必須のテストが通っていません",
+  },
+} satisfies Lines;
+
+const HOW = {
+  added: { en: "new", zh: "新增", ja: "新規" },
+  changed: { en: "changed", zh: "修改", ja: "変更" },
+  removed: { en: "removed", zh: "刪除", ja: "削除" },
+} satisfies Lines;
+
+const stepsNamed = (numbers: readonly string[]): Line => ({
+  en: `${numbers.length === 1 ? "step" : "steps"} ${numbers.join(", ")}`,
+  zh: `第 ${numbers.join("、")} 步`,
+  ja: `ステップ ${numbers.join("、")}`,
+});
+
+export const reportLines = {
+  skipped: (number: string, task: string, why: Line): Line => ({
+    en: `Skipped step ${number}, ${plain(task)}: ${why.en}`,
+    zh: `跳過第 ${number} 步「${plain(task)}」：${why.zh}`,
+    ja: `ステップ ${number}「${plain(task)}」をスキップ：${why.ja}`,
+  }),
+  unchecked: (numbers: readonly string[]): Line => ({
+    en: `No check confirmed ${stepsNamed(numbers).en}; that rests on the model's word.`,
+    zh: `${stepsNamed(numbers).zh}沒有檢查可以佐證，只有模型的判斷。`,
+    ja: `${stepsNamed(numbers).ja} はチェックの裏付けがなく、モデルの判断だけです。`,
+  }),
+  unverified: (numbers: readonly string[]): Line => ({
+    en: `Unverified, as the review gave no usable answer: ${stepsNamed(numbers).en}.`,
+    zh: `${stepsNamed(numbers).zh}未經驗證，因為覆核沒有給出可用的答案。`,
+    ja: `${stepsNamed(numbers).ja} は、レビューの回答が得られず未検証です。`,
+  }),
+  checkStillFails: (numbers: readonly string[]): Line => ({
+    en: `The check still fails for ${stepsNamed(numbers).en}, so look at that yourself.`,
+    zh: `${stepsNamed(numbers).zh}的檢查仍然沒過，請自己確認一下。`,
+    ja: `${stepsNamed(numbers).ja} のチェックは失敗したままです。ご自身で確認してください。`,
+  }),
+  tests: (how: "failed" | "unrunnable", command: string, output: string): Line => {
+    const shown = output.trim() ? `\n${block(output.trim())}` : "";
+    return {
+      en: `Your required test ${code(command)} ${how === "failed" ? "fails" : "could not run"}.${shown}`,
+      zh: `你規定的測試 ${code(command)} ${how === "failed" ? "沒有通過" : "無法執行"}。${shown}`,
+      ja: `必須のテスト ${code(command)} ${how === "failed" ? "が失敗しています" : "を実行できませんでした"}。${shown}`,
+    };
+  },
+  filesChanged: { en: "Files changed:", zh: "更動的檔案：", ja: "変更したファイル：" },
+  file: (path: string, how: keyof typeof HOW): Line => ({
+    en: `${code(path)} (${HOW[how].en})`,
+    zh: `${code(path)}（${HOW[how].zh}）`,
+    ja: `${code(path)}（${HOW[how].ja}）`,
+  }),
+  more: (count: number): Line => ({ en: `and ${count} more`, zh: `還有 ${count} 項`, ja: `ほか ${count} 件` }),
+  kept: (done: number, total: number): Line => ({
+    en: `${total > 1 ? `${done} of ${total} steps finished. ` : ""}/resume goes on from here.`,
+    zh: `${total > 1 ? `${total} 步中已完成 ${done} 步。` : ""}用 /resume 可以從這裡繼續。`,
+    ja: `${total > 1 ? `${total} ステップ中 ${done} 件が済んでいます。` : ""}/resume でここから再開できます。`,
+  }),
+  retry: {
+    en: "/resume tries the rest again.",
+    zh: "用 /resume 可以重試沒完成的部分。",
+    ja: "/resume で残りをやり直せます。",
+  },
+} satisfies Lines;
+
+/** Why a step failed. */
+export const setbackLines = {
+  ungrounded: (misses: readonly string[]): Line => ({
+    en: `it claimed ${misses.map(code).join(", ")}, which could not be confirmed`,
+    zh: `它聲稱的 ${misses.map(code).join("、")} 無法確認`,
+    ja: `${misses.map(code).join("、")} を確認できませんでした`,
+  }),
+  checkFailed: (command: string): Line => ({
+    en: `its check ${code(command)} failed`,
+    zh: `檢查 ${code(command)} 沒有通過`,
+    ja: `チェック ${code(command)} が失敗しました`,
+  }),
+  rejected: (reason: string): Line => ({
+    en: `the review said “${plain(reason)}”`,
+    zh: `覆核認為「${plain(reason)}」`,
+    ja: `レビューの指摘は「${plain(reason)}」`,
+  }),
+  needed: (task: string): Line => ({
+    en: `it needed “${plain(task)}”`,
+    zh: `需要先完成「${plain(task)}」`,
+    ja: `先に「${plain(task)}」が必要でした`,
+  }),
+  tooMany: (limit: number): Line => ({
+    en: `it has over ${limit} items; ask for fewer at a time`,
+    zh: `項目超過 ${limit} 個，請分批交代`,
+    ja: `対象が ${limit} 件を超えています。分けて依頼してください`,
+  }),
+  garbled: {
+    en: "the model gave no usable answer",
+    zh: "模型沒有給出可用的回答",
+    ja: "モデルの回答が使えませんでした",
+  },
+  "too-big": { en: "it was too much for the model", zh: "對模型來說太大了", ja: "モデルには大きすぎました" },
+  looping: { en: "the model kept repeating itself", zh: "模型一直原地打轉", ja: "モデルが同じ操作を繰り返しました" },
+  stalled: { en: "its commands ran out of time", zh: "指令一直逾時", ja: "コマンドが時間切れになりました" },
+  "parts-skipped": { en: "part of it was skipped", zh: "其中一部分被跳過", ja: "一部をスキップしました" },
+} satisfies Lines;

@@ -1,0 +1,256 @@
+/**
+ * Advancing a job: plan, then run and verify each step, then report.
+ *
+ * Each move reads the stored job, does one slow thing, and returns one event. Nothing is kept between moves, so an
+ * outage, a stop or a crash costs at most the move in hand, and the runner's journal keeps that from repeating an effect.
+ */
+import { sleep } from "../core/clock.ts";
+import { jobLines } from "../core/wording/jobs.ts";
+import { type ModelFailure, passesByItself } from "../providers/model.ts";
+import { BATCH_ITEMS, itemsOf, MOST_ITEMS } from "./items.ts";
+import { additionsIn, type Job } from "./job.ts";
+import { afterReplan, batchesOf, finishedTasks, nameFrom, repairStep, stepsFrom, wholeGoalStep } from "./plans.ts";
+import { afterFailure, continuesChat, lastResort, type Move, nextMove, STEP_COMPACTIONS } from "./policy.ts";
+import * as prompts from "./prompts.ts";
+import { writeReport } from "./report.ts";
+import { isUntouched, lastDoneTranscript, leavesOf, lineageOf, type Setback, type Step, skippedIn } from "./step.ts";
+import type { JobEvent } from "./transitions.ts";
+import { judge, runCheck } from "./verify.ts";
+import { decide, type Interruption, limitsNow, spareTokens, type Worker } from "./worker.ts";
+import { WorkingTime } from "./working-time.ts";
+
+type Outcome = Promise<JobEvent | Interruption>;
+
+/** Works on the job until it ends, asks the owner, is paused, or the signal aborts. */
+export async function advance(id: number, worker: Worker): Promise<void> {
+  const { core, store, signal } = worker;
+  const time = new WorkingTime(id, worker);
+  try {
+    for (let job = store.get(id); job?.state.kind === "working" && !signal.aborted; job = store.get(id)) {
+      time.count();
+      const outcome = await make(nextMove(job), job, worker);
+      if (signal.aborted) return;
+      if (outcome.kind !== "model-failed" && outcome.kind !== "cancelled") {
+        store.change(id, outcome);
+        continue;
+      }
+      time.hold();
+      if (outcome.kind === "model-failed") store.change(id, afterModelFailure(outcome.failure, core.clock.now()));
+      await sleep(core.clock, core.settings.get("LEGWORK_BACKEND_POLL_SECONDS") * 1000, signal);
+    }
+  } finally {
+    time.hold();
+  }
+}
+
+function make(move: Move, job: Job, worker: Worker): Outcome {
+  switch (move.kind) {
+    case "plan":
+      return plan(job, worker);
+    case "foresee":
+      return foresee(job, worker);
+    case "begin":
+      return begin(move.step, worker);
+    case "run":
+      return run(job, move.step, move.transcript, worker);
+    case "verify":
+      return verify(job, move, worker);
+    case "split":
+      return split(job, move.step, worker);
+    case "join":
+      return join(job, move.step, worker);
+    case "replan":
+      return replan(job, worker);
+    case "test":
+      return runRequiredTests(job, worker);
+    case "report":
+      return writeReport(job, worker);
+  }
+}
+
+/** An outage is waited out, at no cost to any step's tries. Anything else needs the owner. */
+function afterModelFailure(failure: ModelFailure, at: number): JobEvent {
+  const { line } = failure;
+  return passesByItself(failure)
+    ? { kind: "model-down", line, at }
+    : { kind: "paused", why: { kind: "failure", line } };
+}
+
+/** The plan follows the foreground conversation, so it knows "those files". An unusable plan becomes one step. */
+async function plan(job: Job, worker: Worker): Outcome {
+  const most = worker.core.settings.get("LEGWORK_MAX_STEPS");
+  const after = job.handOff?.transcript;
+  const prompt = prompts.planPrompt(job, most, after !== undefined);
+  const reply = await decide(worker, job, { name: "plan", schema: prompts.planSchema(most), prompt, after });
+  if (reply.kind !== "decided") return reply;
+  const steps = reply.value ? stepsFrom(reply.value, most) : [];
+  return {
+    kind: "planned",
+    name: nameFrom(reply.value?.name ?? ""),
+    steps: steps.length > 0 ? steps : [wholeGoalStep(job)],
+    // Only a plan of several steps can be trusted to have found a place for the additions.
+    pins: steps.length > 1 ? job.pins.length : 0,
+  };
+}
+
+/** What the plan will clearly need is asked for once, before any of it runs. */
+async function foresee(job: Job, { confinement }: Worker): Outcome {
+  const question = confinement.foresee([job.goal, ...job.steps.map(({ task }) => task)], job.scope);
+  return question ? { kind: "asked", question } : { kind: "foreseen" };
+}
+
+/** Work over many like items is a loop of small batches. Any other step starts a try. */
+async function begin(step: Step, worker: Worker): Outcome {
+  const { key } = step;
+  const items = step.forEach && isUntouched(step) ? await itemsOf(step.forEach, worker) : [];
+  if (items.length <= BATCH_ITEMS) return { kind: "begun", key };
+  if (items.length > MOST_ITEMS) {
+    return { kind: "failed", key, why: { kind: "too-many", limit: MOST_ITEMS }, remedy: "skip" };
+  }
+  return { kind: "divided", key, parts: batchesOf(step, items, BATCH_ITEMS) };
+}
+
+/** One fresh run, which hears additions at its next round. */
+async function run(job: Job, step: Step, transcript: string, worker: Worker): Outcome {
+  const { core, runner, store, signal } = worker;
+  const { key } = step;
+
+  /** The additions that this run has not seen, which from now on it has. */
+  const takeAdditions = () => {
+    const { pins, steps } = store.get(job.id) ?? job;
+    const stage = lineageOf(steps, key).at(-1)?.stage;
+    const words = stage?.kind === "running" ? additionsIn(pins.slice(stage.pinsShown)) : [];
+    if (words.length === 0 || !store.change(job.id, { kind: "pins-shown", key })) return undefined;
+    return prompts.additions(words, continuesChat(job, step));
+  };
+
+  if (!runner.exists(transcript)) {
+    const spare = await spareTokens(worker, job);
+    if (spare.kind !== "spare") return spare;
+    if (!spare.fits) return { kind: "paused", why: { kind: "failure", line: jobLines.requestTooLong } };
+    core.db.transaction(() => {
+      const latest = store.change(job.id, { kind: "pins-shown", key });
+      if (!latest) return;
+      const text = prompts.stepBrief(latest, step, contextOf(latest, step, spare.tokens, worker));
+      const ownerWords = [latest.goal, ...latest.pins.map(({ words }) => words)].join("\n");
+      const about = job.steps.length > 1 ? step.task : job.goal;
+      runner.tell({ transcript, scope: job.scope, text, about, ownerWords, pinned: true });
+    });
+    if (signal.aborted) return { kind: "cancelled" };
+  }
+
+  const outcome = await runner.run({
+    transcript,
+    scope: job.scope,
+    priority: "job",
+    maxRounds: core.settings.get("LEGWORK_STEP_ROUNDS"),
+    maxTokens: core.settings.get("LEGWORK_STEP_TOKENS"),
+    maxCompactions: STEP_COMPACTIONS,
+    escalate: step.escalated,
+    signal,
+    takeAdditions,
+    onRound() {
+      if (store.get(job.id)?.waitingForModel) store.change(job.id, { kind: "model-back" });
+    },
+  });
+  switch (outcome.kind) {
+    case "answered":
+      return { kind: "answered", key, answer: outcome };
+    case "needs-owner":
+      return { kind: "asked", question: outcome.question, runQuestion: outcome.id };
+    case "cancelled":
+      return outcome;
+    case "model-failed":
+      if (outcome.failure.kind === "overflow") return fail(step, { kind: "too-big" }, worker);
+      if (outcome.failure.kind === "garbled") return fail(step, { kind: "garbled" }, worker);
+      // The stronger model was a last resort: being without it must not hold up the rest.
+      return step.escalated && step.setback ? fail(step, step.setback, worker) : outcome;
+    default:
+      return fail(step, { kind: outcome.kind }, worker);
+  }
+}
+
+/** Cheapest first: grounding, then the check, then the model's verdict. */
+async function verify(job: Job, { step, stage }: Extract<Move, { kind: "verify" }>, worker: Worker): Outcome {
+  const { text, ungrounded } = stage.answer;
+  if (ungrounded.length > 0) return fail(step, { kind: "ungrounded", misses: ungrounded }, worker);
+
+  const checked = await runCheck(job, step, worker);
+  if (checked.check === "failed") {
+    return fail(step, { kind: "check-failed", command: step.check, output: checked.checkOutput ?? "" }, worker);
+  }
+
+  const verdict = await judge(job, step, stage.transcript, checked, worker);
+  if (verdict.kind === "accepted") return { kind: "passed", key: step.key, result: text, evidence: verdict.evidence };
+  return verdict.kind === "rejected" ? fail(step, verdict, worker) : verdict;
+}
+
+/** Retry, split, escalate or skip. */
+async function fail(step: Step, why: Setback, worker: Worker): Outcome {
+  return { kind: "failed", key: step.key, why, remedy: afterFailure(step, why, await limitsNow(worker)) };
+}
+
+/** A batch is halved by code; another step is split by the planner. One that will not split in two is given up. */
+async function split(job: Job, step: Step, worker: Worker): Outcome {
+  let parts = step.items ? batchesOf(step, step.items, Math.ceil(step.items.length / 2)) : undefined;
+  if (!parts) {
+    const spare = await spareTokens(worker, job);
+    if (spare.kind !== "spare") return spare;
+    const most = Math.max(2, worker.core.settings.get("LEGWORK_MAX_STEPS"));
+    const prompt = prompts.splitPrompt(job, step, contextOf(job, step, spare.tokens, worker));
+    const reply = await decide(worker, job, { name: "plan", schema: prompts.planSchema(most), prompt });
+    if (reply.kind !== "decided") return reply;
+    parts = reply.value ? stepsFrom(reply.value, most, finishedTasks(job)) : [];
+  }
+  if (parts.length >= 2) return { kind: "divided", key: step.key, parts };
+  const why = step.setback ?? { kind: "too-big" };
+  return { kind: "failed", key: step.key, why, remedy: lastResort(await limitsNow(worker)) };
+}
+
+/** A divided step ends with its parts. Its own check may be what was wrong, so now it is only reported. */
+async function join(job: Job, step: Step, worker: Worker): Outcome {
+  const { key, parts } = step;
+  if (skippedIn(parts).length > 0) return { kind: "failed", key, why: { kind: "parts-skipped" }, remedy: "skip" };
+  return { kind: "passed", key, result: "", evidence: await runCheck(job, step, worker) };
+}
+
+/** After an addition, finished steps are kept and the rest planned again. With none left, it is a step of its own. */
+async function replan(job: Job, worker: Worker): Outcome {
+  const pins = job.pins.length;
+  if (!job.steps.some(isUntouched)) return { kind: "planned", steps: afterReplan(job, []), pins };
+
+  const spare = await spareTokens(worker, job);
+  if (spare.kind !== "spare") return spare;
+  const most = worker.core.settings.get("LEGWORK_MAX_STEPS");
+  const after = lastDoneTranscript(job.steps);
+  const prompt = `${after ? "" : `${prompts.overview(job, spare.tokens)}\n\n`}${prompts.replanPrompt(job, most)}`;
+  const reply = await decide(worker, job, { name: "plan", schema: prompts.planSchema(most), prompt, after });
+  if (reply.kind !== "decided") return reply;
+  const steps = reply.value ? stepsFrom(reply.value, most, finishedTasks(job)) : [];
+  return { kind: "planned", steps: afterReplan(job, steps), pins };
+}
+
+/** The owner's keep-rules may require tests of a finished job. If they fail, it gets one step to put that right. */
+async function runRequiredTests(job: Job, { confinement, signal }: Worker): Outcome {
+  const tests = await confinement.runRequiredTests(job.scope, signal);
+  const repair = tests?.kind === "failed" && !job.repaired ? repairStep(job, tests) : undefined;
+  return { kind: "tested", tests: tests ?? { kind: "none" }, repair };
+}
+
+/** What the journal can tell a step: what has been done towards it already, and how the run before it ended. */
+function contextOf(job: Job, step: Step, spare: number, { runner }: Worker): prompts.StepContext {
+  const callsIn = (transcript?: string) => (transcript ? runner.calls({ transcript }) : []);
+  const tried = lineageOf(job.steps, step.key).flatMap(({ transcripts }) => transcripts);
+  const related = [...new Set([job.handOff?.transcript, ...tried])];
+  const calls = step.followsUp ? runner.calls({ work: job.scope.work }) : related.flatMap(callsIn);
+  const leaves = leavesOf(job.steps);
+  const before = leaves.slice(
+    0,
+    leaves.findIndex(({ key }) => key === step.key),
+  );
+  return {
+    effects: calls.filter(({ effectful }) => effectful),
+    lastCall: callsIn(lastDoneTranscript(before) ?? job.handOff?.transcript).at(-1),
+    spare,
+  };
+}

@@ -1,0 +1,77 @@
+import type { Line } from "../core/wording/line.ts";
+import type { Changes } from "../runner/confinement.ts";
+import type { Question } from "../runner/tool.ts";
+import type { NewJob } from "./jobs.ts";
+import type { Step } from "./step.ts";
+
+/** The owner's words after the goal. Every later step gets them verbatim. */
+export type Pin =
+  { kind: "addition"; words: string } | { kind: "answer"; question: string; words: string; secret: boolean };
+
+export type Pause =
+  | { kind: "stopped" | "time-cap" | "restarts" }
+  /** Something that only the owner can fix. `line` has the cause and the fix. */
+  | { kind: "failure"; line: Line };
+
+export interface Asking {
+  kind: "asking";
+  question: Question;
+  /** Ties a button to this question and no later one. */
+  serial: number;
+  /** The runner's id for the question. A plan's own question, about what it will need, has none. */
+  runQuestion?: number;
+}
+
+export type JobState =
+  | { kind: "working" }
+  | Asking
+  /** Already blocked. The notice is owed until the files that it changed are known. */
+  | { kind: "pausing"; why: Pause }
+  | { kind: "paused"; why: Pause }
+  /** Reported, with steps skipped or the owner's tests not passed. */
+  | { kind: "unfinished" }
+  | { kind: "done" };
+
+export interface RequiredTests {
+  command: string;
+  kind: "passed" | "failed" | "unrunnable";
+  output: string;
+}
+
+export type ChangedFile = Awaited<ReturnType<Changes["settle"]>>[number];
+
+/** All of a job, as JSON. Only `transitions.ts` makes one or changes one. */
+export interface Job extends NewJob {
+  id: number;
+  name: string;
+  state: JobState;
+  /** Empty until it is planned. */
+  steps: Step[];
+  pins: Pin[];
+  /** How many of the pins the steps take account of. */
+  pinsPlanned: number;
+  /** Whether the owner has been asked for what the plan will need, or it needs nothing. */
+  foreseen: boolean;
+  /** Unset until the steps have ended, and again when there are more. */
+  tests?: RequiredTests | { kind: "none" };
+  /** Whether a step has been added to make those tests pass. */
+  repaired: boolean;
+  /** The last number given to a step, transcript or question. */
+  serial: number;
+  startedAt: number;
+  /** Working time: not that spent waiting for the owner, a slot or a model that is down. */
+  workedMs: number;
+  /** The working time at the last resume, and at the last line of progress. */
+  allowanceFromMs: number;
+  progressSaidAtMs: number;
+  waitingForModel: boolean;
+  outageSaidAt?: number;
+  /** Restarts in a row that each found the job at the same `mark`. */
+  restarts: { count: number; mark: number };
+}
+
+export const isActive = ({ state }: Job) => state.kind === "working" || state.kind === "asking";
+
+export const additionsIn = (pins: readonly Pin[]) => pins.flatMap((pin) => (pin.kind === "addition" ? pin.words : []));
+
+export const unplannedAdditions = (job: Job) => additionsIn(job.pins.slice(job.pinsPlanned));

@@ -1,0 +1,176 @@
+/** What the owner is told of each change to a job. All of it is pure. */
+import { relative } from "node:path";
+import type { Choice, Notice } from "../core/notice.ts";
+import { isWithin } from "../core/paths.ts";
+import { shorten } from "../core/tokens.ts";
+import { jobLines, reportLines, setbackLines } from "../core/wording/jobs.ts";
+import { type Lang, type Line, plain } from "../core/wording/line.ts";
+import { type Asking, type ChangedFile, isActive, type Job, type Pause } from "./job.ts";
+import { continuesChat } from "./policy.ts";
+import { statusLine, titleOf } from "./status.ts";
+import { everyStep, leavesOf, numbersOf, type Setback, type Step, skippedIn } from "./step.ts";
+import type { JobEvent } from "./transitions.ts";
+
+/** The names of the jobs' buttons. Each value starts with the job's id. */
+export const JOB_ACTIONS = { stop: "job-stop", resume: "job-resume", choose: "job-choose" } as const;
+
+const MOST_LISTED = 10;
+
+type Said = Omit<Notice, "chat" | "job">;
+
+const addressed = (job: Job, said: readonly Said[]): Notice[] =>
+  said.map((each) => ({ ...each, chat: job.scope.chat, job: job.id }));
+const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join("\n\n");
+
+export const startNotices = (job: Job) => addressed(job, job.quiet ? [] : [{ ...card(job), kind: "opening" }]);
+
+export function noticesFor(before: Job, event: JobEvent, after: Job, workspace: string): Notice[] {
+  const edited = !after.quiet && card(before).text !== card(after).text;
+  return addressed(after, [...(edited ? [card(after)] : []), ...messagesFor(before, event, after, workspace)]);
+}
+
+function messagesFor(before: Job, event: JobEvent, job: Job, workspace: string): Said[] {
+  const { lang } = job.scope;
+  const aside = (line: Line, kind: Notice["kind"] = "info"): Said[] => (job.quiet ? [] : [{ kind, text: line[lang] }]);
+  const owed = (changed: readonly ChangedFile[]) =>
+    before.state.kind === "pausing"
+      ? [pauseNotice(before, before.state.why, changedFiles(changed, workspace, lang))]
+      : [];
+
+  switch (event.kind) {
+    case "asked":
+      return job.state.kind === "asking" ? [question(job, job.state)] : [];
+    case "worked":
+      return job.progressSaidAtMs === before.progressSaidAtMs
+        ? []
+        : aside(jobLines.progress(statusLine(job), Math.round(job.workedMs / 60_000)), "progress");
+    case "model-down":
+      return job.outageSaidAt === before.outageSaidAt ? [] : aside(jobLines.outage(job.name, event.line));
+    case "restarted":
+      return isActive(job) ? aside(jobLines.restarted(job.name)) : [];
+    case "settled":
+      return owed(event.changed);
+    case "resumed":
+      // A stop that is overtaken is still confirmed, but it closes nothing.
+      return [...owed([]).map(({ text }): Said => ({ kind: "info", text })), ...aside(jobLines.resumed(job.name))];
+    case "reported":
+      return event.text === undefined ? [] : [report(job, event.text, changedFiles(event.changed, workspace, lang))];
+    default:
+      return [];
+  }
+}
+
+const button = ({ id, scope }: Job, action: "stop" | "resume"): Choice => ({
+  label: jobLines[action][scope.lang],
+  action: JOB_ACTIONS[action],
+  value: String(id),
+});
+
+function card(job: Job): Said {
+  const tick = ({ stage }: Step) => {
+    if (stage.kind === "done") return "✅";
+    if (stage.kind === "skipped") return "❌";
+    return stage.kind === "ready" ? "⬜" : isActive(job) ? "▶️" : "⏸";
+  };
+  const checklist = job.steps.map((step, at) => {
+    const parts = step.parts.length > 0 ? ` (${doneCount(step.parts)}/${leavesOf(step.parts).length})` : "";
+    return `${at + 1}. ${tick(step)} ${plain(titleOf(step))}${parts}`;
+  });
+  const text = paragraphs(statusLine(job)[job.scope.lang], checklist.length > 1 && checklist.join("\n"));
+  return { kind: "progress", card: `job-${job.id}`, text, choices: isActive(job) ? [button(job, "stop")] : [] };
+}
+
+const doneCount = (steps: readonly Step[]) => leavesOf(steps).filter(({ stage }) => stage.kind === "done").length;
+
+function question(job: Job, { question: { text, options }, serial }: Asking): Said {
+  return {
+    kind: "question",
+    text: paragraphs(statusLine(job)[job.scope.lang], text),
+    choices: options.map(({ label, words }, at) => ({
+      label,
+      words,
+      action: JOB_ACTIONS.choose,
+      value: `${job.id}:${serial}:${at}`,
+    })),
+  };
+}
+
+function closing(job: Job, text: string): Said {
+  const done = job.state.kind === "done";
+  const choices = done ? undefined : [button(job, "resume")];
+  return { kind: "result", text, choices, joinsHistory: true, ends: done ? "done" : "not-done" };
+}
+
+function pauseNotice(job: Job, why: Pause, changed: string | false): Said {
+  const { lang } = job.scope;
+  const kept = reportLines.kept(doneCount(job.steps), leavesOf(job.steps).length);
+  return closing(job, paragraphs(statusLine(job)[lang], why.kind === "failure" && why.line[lang], changed, kept[lang]));
+}
+
+/** A finished job leads with its result, and any other with what was not done. */
+function report(job: Job, result: string, changed: string | false): Said {
+  const { lang } = job.scope;
+  const status = statusLine(job)[lang];
+  if (job.state.kind === "done") return closing(job, paragraphs(result, status, doubts(job), changed));
+
+  const numbers = numbersOf(job.steps);
+  const skipped = skippedIn(job.steps).map((step) => {
+    return reportLines.skipped(numbers.get(step.key) ?? "", titleOf(step), setbackLine(step.setback))[lang];
+  });
+  const { tests } = job;
+  const untested =
+    (tests?.kind === "failed" || tests?.kind === "unrunnable") &&
+    reportLines.tests(tests.kind, tests.command, shorten(tests.output, 200))[lang];
+  const retry = reportLines.retry[lang];
+  return closing(job, paragraphs(status, bullets(skipped, lang), untested, result, doubts(job), changed, retry));
+}
+
+/** The finished steps that no passing check stands behind. A model's verdict is not proof. */
+function doubts(job: Job): string {
+  const numbers = numbersOf(job.steps);
+  const where = (test: (step: Step, evidence: Extract<Step["stage"], { kind: "done" }>["evidence"]) => boolean) =>
+    everyStep(job.steps)
+      .filter((step) => step.stage.kind === "done" && test(step, step.stage.evidence))
+      .map(({ key }) => numbers.get(key) ?? "");
+  const groups = [
+    [reportLines.checkStillFails, where((_, { check }) => check === "failed")],
+    [reportLines.unverified, where((_, { verdict }) => verdict === "broken")],
+    [
+      reportLines.unchecked,
+      where((step, { check, verdict }) => {
+        const unproven = (check === "none" || check === "dropped") && verdict !== "broken";
+        return unproven && step.depth === 0 && !continuesChat(job, step);
+      }),
+    ],
+  ] as const;
+  return groups.flatMap(([line, steps]) => (steps.length > 0 ? line(steps)[job.scope.lang] : [])).join(" ");
+}
+
+export function setbackLine(why: Setback = { kind: "garbled" }): Line {
+  switch (why.kind) {
+    case "ungrounded":
+      return setbackLines.ungrounded(why.misses.slice(0, 3));
+    case "check-failed":
+      return setbackLines.checkFailed(shorten(why.command, 60));
+    case "rejected":
+      return setbackLines.rejected(why.reason.replace(/\s+/g, " "));
+    case "needed":
+      return setbackLines.needed(titleOf(why));
+    case "too-many":
+      return setbackLines.tooMany(why.limit);
+    default:
+      return setbackLines[why.kind];
+  }
+}
+
+function changedFiles(changed: readonly ChangedFile[], workspace: string, lang: Lang): string | false {
+  const lines = changed.map(({ path, how }) => {
+    return reportLines.file(isWithin(path, workspace) ? relative(workspace, path) : path, how)[lang];
+  });
+  return lines.length > 0 && `${reportLines.filesChanged[lang]}\n${bullets(lines, lang)}`;
+}
+
+function bullets(lines: readonly string[], lang: Lang): string {
+  const more = lines.length > MOST_LISTED ? [reportLines.more(lines.length - MOST_LISTED)[lang]] : [];
+  return [...lines.slice(0, MOST_LISTED), ...more].map((line) => `- ${line}`).join("\n");
+}

@@ -1,0 +1,70 @@
+/** Every decision about a job that needs no model. All are pure. */
+import { type Job, unplannedAdditions } from "./job.ts";
+import { currentStep, isUntouched, type Setback, type Step, skippedIn } from "./step.ts";
+
+export const RESTARTS_WITHOUT_PROGRESS = 3;
+export const OUTAGE_NOTICE_MS = 30 * 60_000;
+export const STEP_COMPACTIONS = 3;
+
+export type Move =
+  | { kind: "plan" | "replan" | "foresee" | "test" | "report" }
+  | { kind: "begin" | "split" | "join"; step: Step }
+  | { kind: "run"; step: Step; transcript: string }
+  | { kind: "verify"; step: Step; stage: Extract<Step["stage"], { kind: "verifying" }> };
+
+/** What a working job does next. It depends on stored state alone, so a restart goes on from the same place. */
+export function nextMove(job: Job): Move {
+  if (job.steps.length === 0) return { kind: "plan" };
+  const step = currentStep(job.steps);
+  const betweenSteps = !step || (step.depth === 0 && isUntouched(step) && !continuesChat(job, step));
+  if (betweenSteps && unplannedAdditions(job).length > 0) return { kind: "replan" };
+  if (!step) return { kind: job.tests ? "report" : "test" };
+  if (!job.foreseen) return { kind: "foresee" };
+
+  switch (step.stage.kind) {
+    case "running":
+      return { kind: "run", step, transcript: step.stage.transcript };
+    case "verifying":
+      return { kind: "verify", step, stage: step.stage };
+    case "splitting":
+      return { kind: "split", step };
+    case "in-parts":
+      return { kind: "join", step };
+    default:
+      return { kind: "begin", step };
+  }
+}
+
+/** A one-step plan runs the foreground conversation on, unless that conversation was what went wrong. */
+export function continuesChat({ handOff, steps }: Job, step: Step): boolean {
+  if (!handOff || handOff.why === "looping" || handOff.why === "stalled") return false;
+  const onlyStep = steps.length === 1 && step.depth === 0 && !step.forEach;
+  return onlyStep && step.transcripts.every((transcript) => transcript === handOff.transcript);
+}
+
+export type Remedy = "retry" | "split" | "escalate" | "skip";
+
+export interface Limits {
+  splitDepth: number;
+  canEscalate: boolean;
+}
+
+/** A step that was merely wrong gets a second try; one that was too much for the model is split. */
+export function afterFailure(step: Step, why: Setback, limits: Limits): Remedy {
+  if (step.escalated) return "skip";
+  const tooMuch = why.kind === "too-big" || why.kind === "looping" || why.kind === "stalled";
+  if (!tooMuch && step.tries === 1) return "retry";
+  return step.depth < limits.splitDepth ? "split" : lastResort(limits);
+}
+
+export const lastResort = (limits: Limits): Remedy => (limits.canEscalate ? "escalate" : "skip");
+
+/** Whether later steps have something to build on. One bad receipt must not cost the total of the other 39. */
+export function yieldedResult(step: Step): boolean {
+  if (step.stage.kind === "done") return true;
+  return step.parts.some((part) => part.items !== undefined && yieldedResult(part));
+}
+
+export function isComplete({ steps, tests }: Job): boolean {
+  return skippedIn(steps).length === 0 && (tests?.kind === "none" || tests?.kind === "passed");
+}

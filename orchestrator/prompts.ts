@@ -1,0 +1,234 @@
+/**
+ * Everything that a job says to a model. Local models read slowly, so a text starts with what never changes, and a
+ * decision that follows a transcript repeats nothing that is in it.
+ */
+import * as z from "zod";
+import { estimateTokens, shorten, tailOf } from "../core/tokens.ts";
+import type { Lang } from "../core/wording/line.ts";
+import type { CallRecord } from "../runner/runner.ts";
+import { type Job, type Pin, type RequiredTests, unplannedAdditions } from "./job.ts";
+import { type Evidence, isUntouched, numbersOf, type Setback, type Step } from "./step.ts";
+
+const LANGUAGE: Record<Lang, string> = {
+  en: "the language of the request",
+  zh: "Traditional Chinese",
+  ja: "Japanese",
+};
+
+const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join("\n\n");
+const section = (title: string, lines: readonly string[]) => lines.length > 0 && `${title}\n${lines.join("\n")}`;
+
+/** The bound is sent to servers that constrain their output, but a longer reply from another is still good. */
+const textUpTo = (maxLength: number) => z.string().meta({ maxLength });
+
+export const planSchema = (mostSteps: number) =>
+  z.object({
+    name: textUpTo(40),
+    steps: z
+      .array(
+        z.object({
+          task: textUpTo(300),
+          done_when: textUpTo(160),
+          check: textUpTo(200),
+          needs: z.array(z.number()).meta({ maxItems: 4 }).nullish(),
+          for_each: textUpTo(120).nullish(),
+        }),
+      )
+      // Past the limit, so that a long plan is regrouped and not cut off by the server.
+      .meta({ minItems: 1, maxItems: mostSteps * 2 + 2 }),
+  });
+export type PlanReply = z.infer<ReturnType<typeof planSchema>>;
+
+export const verdictSchema = z.object({ reason: textUpTo(240), done: z.boolean() });
+export const notifySchema = z.object({ reason: textUpTo(160), notify: z.boolean() });
+export const reportSchema = z.object({ text: textUpTo(1500) });
+
+export const REPLY_TOKENS = { plan: 1200, verdict: 320, notify: 220, report: 900 };
+
+/** The done-conditions of the steps that code makes. */
+export const CONDITIONS = {
+  wholeGoal: "Everything that the request asks for has been done.",
+  addition: "The addition has been carried out. If an earlier step did that, confirm it and do not repeat it.",
+  batch: "The task has been done for each of this batch's items.",
+  repaired: ({ command, output }: RequiredTests) =>
+    `\`${command}\` passes, with no test weakened. It now fails with:\n${tailOf(output, 250)}`,
+};
+
+const pinText = (pin: Pin) =>
+  pin.kind === "addition"
+    ? `The owner added:\n${pin.words}`
+    : `Asked: ${pin.question}\nThe owner answered:\n${pin.words}`;
+
+/** The owner's words, whole. Nothing ever shortens this. */
+export function request({ goal, files, pins }: Job): string {
+  return paragraphs(`The owner's request:\n${goal}`, section("Attached:", files), ...pins.map(pinText));
+}
+
+/** `inChat`: the run is the whole job, so no later step will take up the addition. */
+export function additions(words: readonly string[], inChat: boolean): string {
+  return paragraphs(
+    ...words.map((each) => pinText({ kind: "addition", words: each })),
+    inChat
+      ? "Do this as well, then answer the whole request."
+      : "Follow it where it bears on your step. Leave any further work to later steps.",
+  );
+}
+
+const TICKS: Partial<Record<Step["stage"]["kind"], string>> = { done: "[x]", skipped: "[failed]" };
+const RESULT_TOKENS = 200;
+
+/**
+ * The ticked plan with each finished step's result, in about `tokens`. While it fits, a finished step's line never
+ * changes, so one step's brief starts as the last one's did.
+ */
+export function checklist({ steps }: Job, tokens: number): string {
+  const numbers = numbersOf(steps);
+  const shown = (list: readonly Step[]): Step[] =>
+    list.flatMap((step) => (step.items && isUntouched(step) ? [] : [step, ...shown(step.parts)]));
+  const listed = shown(steps);
+  const line = (step: Step, share: number) => {
+    const { stage, items } = step;
+    const task = items ? items.join(", ") : step.task;
+    const result = stage.kind === "done" && stage.result ? `\nResult: ${shorten(stage.result, share)}` : "";
+    return `${TICKS[stage.kind] ?? "[ ]"} ${numbers.get(step.key)}. ${shorten(task, items ? share / 2 : share)}${result}`;
+  };
+  let text = "";
+  for (let share = RESULT_TOKENS * 4; share >= RESULT_TOKENS / 8; share /= 2) {
+    text = listed.map((step) => line(step, share)).join("\n");
+    if (estimateTokens(text) <= tokens) break;
+  }
+  return `The plan:\n${shorten(text, tokens)}`;
+}
+
+const OUTCOMES = { ok: "", failed: " (failed)", unknown: " (outcome unknown)" };
+
+/** The newest calls that fit in `tokens`. */
+function callLines(calls: readonly CallRecord[], tokens: number): string[] {
+  const lines: string[] = [];
+  let left = tokens;
+  for (const { tool, input, outcome } of calls.toReversed()) {
+    const line = `- ${tool} ${shorten(input, 60)}${OUTCOMES[outcome]}`;
+    left -= estimateTokens(line);
+    if (left < 0) break;
+    lines.unshift(line);
+  }
+  return lines.length < calls.length ? [`- and ${calls.length - lines.length} earlier`, ...lines] : lines;
+}
+
+const effectsSection = (effects: readonly CallRecord[], tokens: number) =>
+  section("These calls have already run. Do not repeat what they did:", callLines(effects, tokens));
+
+function setbackText(why: Setback): string {
+  switch (why.kind) {
+    case "ungrounded":
+      return `nothing showed that these exist or happened: ${shorten(why.misses.join(", "), 100)}`;
+    case "check-failed":
+      return `its check \`${shorten(why.command, 100)}\` failed. ${shorten(why.output, 120)}`;
+    case "rejected":
+      return shorten(why.reason, 120);
+    case "too-big":
+      return "it was too much for one run";
+    case "looping":
+      return "it repeated the same calls";
+    case "stalled":
+      return "its commands ran out of time";
+    default:
+      return "it gave no usable answer";
+  }
+}
+
+export interface StepContext {
+  /** What this step, and those that it came from, have already changed. */
+  effects: readonly CallRecord[];
+  /** The last call before this step. */
+  lastCall?: CallRecord;
+  /** The tokens that may go to everything but the owner's words and the step itself. */
+  spare: number;
+}
+
+export function stepBrief(job: Job, step: Step, { effects, lastCall, spare }: StepContext): string {
+  const alone = job.steps.length === 1 && step.depth === 0;
+  return paragraphs(
+    request(job),
+    !alone && checklist(job, spare * 0.55),
+    lastCall &&
+      `The last tool output (${lastCall.tool}) ended:\n${tailOf(lastCall.output, Math.min(250, spare * 0.2))}`,
+    effectsSection(effects, spare * 0.25),
+    step.setback && `An earlier try at this step failed: ${setbackText(step.setback)}\nTake another approach.`,
+    `Your step now: ${step.task}`,
+    section("Only for these items, adding to what earlier batches saved:", step.items ?? []),
+    step.doneWhen && `Done when: ${step.doneWhen}`,
+    `Do ${alone ? "it" : "only this step"} now, with tools. Then state the result briefly in ` +
+      `${LANGUAGE[job.scope.lang]}, with exact paths and numbers.`,
+  );
+}
+
+const planFields = (lang: Lang) =>
+  `Reply in JSON, writing ${LANGUAGE[lang]}. name: 2-4 words. steps, each with:
+- task: one action, naming its exact files or URLs
+- done_when: what is then true
+- check: a read-only shell test of that, such as test -s out.txt, or ""
+- needs: numbers of earlier steps that it cannot do without
+- for_each: only if many items must be read one by one: their pattern, as in dir/*.pdf or lines:list.txt
+No steps that only read, check or report. Never search the whole home folder.`;
+
+/** `inChat`: it follows the foreground conversation, which holds the goal. */
+export function planPrompt(job: Job, mostSteps: number, inChat: boolean): string {
+  return paragraphs(
+    ...(inChat ? job.pins.map(pinText) : [request(job)]),
+    `Plan ${inChat ? "what is left of the owner's last request, leaving out what is done" : "this request"}. ` +
+      `Use as few steps as you can: one for a small errand, at most ${mostSteps}.`,
+    planFields(job.scope.lang),
+  );
+}
+
+/** What a decision is told when it follows no transcript. */
+export const overview = (job: Job, spare: number) => paragraphs(request(job), checklist(job, spare));
+
+export function replanPrompt(job: Job, mostSteps: number): string {
+  return paragraphs(
+    ...unplannedAdditions(job).map((words) => pinText({ kind: "addition", words })),
+    section(
+      "Steps not yet started:",
+      job.steps.filter(isUntouched).map(({ task }) => `- ${shorten(task, 120)}`),
+    ),
+    `Rewrite these steps, at most ${mostSteps}, so that the addition is done too. Keep each that is still wanted. ` +
+      "Leave out finished steps.",
+    planFields(job.scope.lang),
+  );
+}
+
+export function splitPrompt(job: Job, step: Step, { effects, spare }: StepContext): string {
+  return paragraphs(
+    overview(job, spare * 0.6),
+    effectsSection(effects, spare * 0.3),
+    `This step failed: ${step.task}\nWhy: ${setbackText(step.setback ?? { kind: "garbled" })}`,
+    "Split what is left of it, and nothing else, into 2 or 3 smaller steps.",
+    planFields(job.scope.lang),
+  );
+}
+
+export function verdictPrompt(job: Job, step: Step, { check, checkOutput }: Evidence, calls: readonly CallRecord[]) {
+  const failures = calls.filter(({ outcome }) => outcome !== "ok").length;
+  return paragraphs(
+    `Judge the step by the tool results above, not by what was claimed. Tool calls: ${calls.length}, failed: ${failures}.`,
+    `Done when: ${shorten(step.doneWhen || step.task, 150)}`,
+    check === "passed" &&
+      `The check \`${shorten(step.check, 100)}\` passed, which proves only what it tests. ${shorten(checkOutput ?? "", 80)}`,
+    `Reply in JSON. reason: one short sentence in ${LANGUAGE[job.scope.lang]}. done: true or false.`,
+  );
+}
+
+export const NOTIFY_PROMPT =
+  "A timer started this task, and the owner is not waiting. Reply in JSON. reason: one short sentence. " +
+  "notify: false only if it was a check that found nothing new or wrong, else true.";
+
+/** `misses` are what an earlier draft named without evidence. */
+export function reportPrompt(job: Job, misses: readonly string[]): string {
+  return paragraphs(
+    `The work has ended. Tell the owner the result of the whole request in a few sentences of ${LANGUAGE[job.scope.lang]}. ` +
+      "Use only the paths and numbers in the results above. Say nothing of failed steps, and claim no checking.",
+    misses.length > 0 && `Leave these out, as nothing shows that they exist: ${shorten(misses.join(", "), 100)}`,
+    "Reply in JSON. text: the message.",
+  );
+}

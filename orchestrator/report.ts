@@ -1,0 +1,57 @@
+/** The model's part of a report: the result. What was skipped, unchecked or changed is added by `notices.ts`. */
+import { shorten } from "../core/tokens.ts";
+import type { Job } from "./job.ts";
+import { isComplete } from "./policy.ts";
+import { NOTIFY_PROMPT, notifySchema, overview, reportPrompt, reportSchema } from "./prompts.ts";
+import { lastDoneTranscript, leavesOf } from "./step.ts";
+import type { JobEvent } from "./transitions.ts";
+import { decide, type Interruption, spareTokens, type Worker } from "./worker.ts";
+
+const PLAIN_REPORT_TOKENS = 1500;
+/** Skills written for other agents teach this as a whole answer that means "nothing to say". */
+const SILENCE = /^\W*NO_REPLY\W*$/;
+
+export async function writeReport(job: Job, worker: Worker): Promise<JobEvent | Interruption> {
+  const results = leavesOf(job.steps).flatMap(({ stage }) => (stage.kind === "done" ? stage.result : []));
+  const reported = async (text?: string): Promise<JobEvent> => {
+    return { kind: "reported", text, changed: await worker.changes.settle(job.scope.work) };
+  };
+
+  if (job.quiet && isComplete(job)) {
+    if (results.every((result) => SILENCE.test(result))) return reported();
+    const after = lastDoneTranscript(job.steps);
+    const news = await decide(worker, job, { name: "notify", schema: notifySchema, prompt: NOTIFY_PROMPT, after });
+    if (news.kind !== "decided") return news;
+    if (news.value?.notify === false) return reported();
+  }
+
+  if (results.length <= 1) return reported(results.join(""));
+  const written = await summarise(job, worker);
+  if (written.kind !== "decided") return written;
+  // The steps' own results have each been grounded, so they can stand in.
+  const share = Math.max(30, PLAIN_REPORT_TOKENS / results.length);
+  return reported(written.value ?? [...new Set(results)].map((result) => shorten(result, share)).join("\n\n"));
+}
+
+/** A grounded summary, or none. One with misses is sent back once. */
+async function summarise(job: Job, worker: Worker): Promise<{ kind: "decided"; value?: string } | Interruption> {
+  const spare = await spareTokens(worker, job);
+  if (spare.kind !== "spare") return spare;
+  // The last step's transcript holds every result, but only if no step ended after it and none was cut short.
+  const leaves = leavesOf(job.steps);
+  const cached = leaves.every(({ stage, items }) => stage.kind === "done" && !items);
+  const after = cached ? lastDoneTranscript(job.steps) : undefined;
+  const lead = after ? "" : `${overview(job, spare.tokens * 1.5)}\n\n`;
+
+  let misses: string[] = [];
+  for (let draft = 1; draft <= 2; draft++) {
+    const prompt = lead + reportPrompt(job, misses);
+    const reply = await decide(worker, job, { name: "report", schema: reportSchema, prompt, after });
+    if (reply.kind !== "decided") return reply;
+    if (!reply.value?.text.trim()) break;
+    const { text, ungrounded } = worker.runner.ground(reply.value.text.trim(), job.scope);
+    if (ungrounded.length === 0) return { kind: "decided", value: text };
+    misses = ungrounded;
+  }
+  return { kind: "decided" };
+}

@@ -1,0 +1,104 @@
+import type { Answered } from "../runner/runner.ts";
+
+/** What a plan says about a step. */
+export interface PlannedStep {
+  task: string;
+  doneWhen: string;
+  /** A read-only shell test, or empty. */
+  check: string;
+  /** The earlier steps that it cannot do without: places in its list when planned, keys once it is a `Step`. */
+  needs: number[];
+  /** Names many like items, which code hands out in batches. */
+  forEach?: string;
+  /** A batch's share of them. */
+  items?: string[];
+  /** Earlier steps may have done some of it, so it is told every effect so far. */
+  followsUp?: boolean;
+}
+
+/** Why a try failed, or why a step was never tried. */
+export type Setback =
+  | { kind: "ungrounded"; misses: string[] }
+  | { kind: "check-failed"; command: string; output: string }
+  | { kind: "rejected"; reason: string }
+  | { kind: "garbled" | "too-big" | "looping" | "stalled" }
+  | { kind: "needed"; task: string }
+  | { kind: "too-many"; limit: number }
+  | { kind: "parts-skipped" };
+
+/** What stands behind "done". */
+export interface Evidence {
+  /** `failed` only on a split step whose parts all passed. */
+  check: "passed" | "failed" | "dropped" | "none";
+  checkOutput?: string;
+  verdict: "passed" | "broken" | "not-asked";
+  reason?: string;
+}
+
+export type Stage =
+  | { kind: "ready" }
+  | { kind: "running"; transcript: string; pinsShown: number }
+  | { kind: "verifying"; transcript: string; answer: Answered }
+  | { kind: "splitting" }
+  | { kind: "in-parts" }
+  | { kind: "done"; result: string; evidence: Evidence }
+  | { kind: "skipped" };
+
+export interface Step extends PlannedStep {
+  /** Unique in its job, and the same through every replan. */
+  key: number;
+  depth: number;
+  stage: Stage;
+  parts: Step[];
+  /** One for each try, oldest first. */
+  transcripts: string[];
+  /** Tries begun since it was planned or resumed. */
+  tries: number;
+  /** Its latest try is on the stronger model. */
+  escalated: boolean;
+  setback?: Setback;
+}
+
+export const isFinished = ({ stage }: Step) => stage.kind === "done" || stage.kind === "skipped";
+
+/** Nothing has been done for it, so a replan may replace it. */
+export const isUntouched = (step: Step) => step.stage.kind === "ready" && step.transcripts.length === 0;
+
+/** Every step, each before its parts. */
+export const everyStep = (steps: readonly Step[]): Step[] => steps.flatMap((step) => [step, ...everyStep(step.parts)]);
+
+/** The steps that are run as they stand, in order. */
+export const leavesOf = (steps: readonly Step[]) => everyStep(steps).filter(({ parts }) => parts.length === 0);
+
+export const skippedIn = (steps: readonly Step[]) => leavesOf(steps).filter(({ stage }) => stage.kind === "skipped");
+
+/** From a step of the plan down to the one with this key. Empty when there is none. */
+export function lineageOf(steps: readonly Step[], key: number): Step[] {
+  for (const step of steps) {
+    if (step.key === key) return [step];
+    const below = lineageOf(step.parts, key);
+    if (below.length > 0) return [step, ...below];
+  }
+  return [];
+}
+
+/** The first step with something left to do. A split step comes after its parts. */
+export function currentStep(steps: readonly Step[]): Step | undefined {
+  const step = steps.find((each) => !isFinished(each));
+  return step && (currentStep(step.parts) ?? step);
+}
+
+/** Each step's number, such as `1.2`, by key. */
+export function numbersOf(steps: readonly Step[], prefix = "", numbers = new Map<number, string>()) {
+  steps.forEach((step, at) => {
+    numbers.set(step.key, `${prefix}${at + 1}`);
+    numbersOf(step.parts, `${prefix}${at + 1}.`, numbers);
+  });
+  return numbers;
+}
+
+/** The transcript of the last step that was done, which the server is likely to have cached. */
+export const lastDoneTranscript = (steps: readonly Step[]) =>
+  leavesOf(steps)
+    .findLast(({ stage }) => stage.kind === "done")
+    ?.transcripts.at(-1);

@@ -1,0 +1,243 @@
+/** The job's state machine: the only code that changes a job. It is pure. */
+import type { Line } from "../core/wording/line.ts";
+import type { Answered } from "../runner/runner.ts";
+import type { Question } from "../runner/tool.ts";
+import { type ChangedFile, isActive, type Job, type Pause, unplannedAdditions } from "./job.ts";
+import type { NewJob } from "./jobs.ts";
+import { nameFrom } from "./plans.ts";
+import {
+  continuesChat,
+  isComplete,
+  OUTAGE_NOTICE_MS,
+  RESTARTS_WITHOUT_PROGRESS,
+  type Remedy,
+  yieldedResult,
+} from "./policy.ts";
+import { type Evidence, everyStep, isUntouched, lineageOf, type PlannedStep, type Setback, type Step } from "./step.ts";
+
+type StepEvent = { key: number } & (
+  | { kind: "begun" }
+  | { kind: "pins-shown" }
+  | { kind: "answered"; answer: Answered }
+  | { kind: "passed"; result: string; evidence: Evidence }
+  | { kind: "failed"; why: Setback; remedy: Remedy }
+  | { kind: "divided"; parts: PlannedStep[] }
+);
+
+/** What the work itself brings about. These count only while the job is working, so a stop wins every race. */
+export type WorkEvent =
+  | StepEvent
+  /** `pins` is how many the planner was shown. The steps replace those that are untouched. */
+  | { kind: "planned"; name?: string; steps: PlannedStep[]; pins: number }
+  | { kind: "foreseen" }
+  | { kind: "asked"; question: Question; runQuestion?: number }
+  | { kind: "tested"; tests: NonNullable<Job["tests"]>; repair?: PlannedStep }
+  /** With no `text`, a timer's task has nothing to say. */
+  | { kind: "reported"; text?: string; changed: ChangedFile[] }
+  | { kind: "worked"; ms: number; progressEveryMs: number }
+  | { kind: "model-down"; line: Line; at: number }
+  | { kind: "model-back" }
+  /** `mark` grows whenever the job gets something done. */
+  | { kind: "restarted"; mark: number };
+
+export type JobEvent =
+  | WorkEvent
+  | { kind: "added"; words: string }
+  | { kind: "owner-answered"; words: string }
+  | { kind: "paused"; why: Pause }
+  | { kind: "settled"; changed: ChangedFile[] }
+  | { kind: "resumed" };
+
+export function newJob(id: number, request: NewJob, now: number): Job {
+  return {
+    ...request,
+    id,
+    name: nameFrom(request.goal) || `#${id}`,
+    state: { kind: "working" },
+    steps: [],
+    pins: [],
+    pinsPlanned: 0,
+    foreseen: false,
+    repaired: false,
+    serial: 0,
+    startedAt: now,
+    workedMs: 0,
+    allowanceFromMs: 0,
+    progressSaidAtMs: 0,
+    waitingForModel: false,
+    restarts: { count: 0, mark: 0 },
+  };
+}
+
+export function accepts(job: Job, event: JobEvent): boolean {
+  const { kind } = job.state;
+  switch (event.kind) {
+    case "added":
+    case "paused":
+      return isActive(job);
+    case "owner-answered":
+      return kind === "asking";
+    case "settled":
+      return kind === "pausing";
+    case "resumed":
+      return kind === "pausing" || kind === "paused" || kind === "unfinished";
+    case "reported":
+      // A report written before an addition arrived is thrown away.
+      return kind === "working" && unplannedAdditions(job).length === 0;
+    default:
+      return kind === "working";
+  }
+}
+
+/** The job after an event that it `accepts`. */
+export function apply(before: Job, event: JobEvent): Job {
+  const job = structuredClone(before);
+  if (event.kind !== "worked" && event.kind !== "added") job.waitingForModel = event.kind === "model-down";
+  if ("key" in event) applyToStep(job, event);
+  else applyToJob(job, event);
+  return job;
+}
+
+function applyToJob(job: Job, event: Exclude<JobEvent, StepEvent>): void {
+  const { state } = job;
+  switch (event.kind) {
+    case "planned":
+      job.name = event.name || job.name;
+      job.steps = [...job.steps.filter((step) => !isUntouched(step)), ...newSteps(job, event.steps, 0)];
+      job.pinsPlanned = event.pins;
+      job.tests = undefined;
+      break;
+    case "foreseen":
+      job.foreseen = true;
+      break;
+    case "asked":
+      job.state = { kind: "asking", question: event.question, runQuestion: event.runQuestion, serial: ++job.serial };
+      break;
+    case "owner-answered":
+      if (state.kind !== "asking") break;
+      if (state.question.open) {
+        const { text, secret = false } = state.question;
+        job.pins.push({ kind: "answer", question: text, words: event.words, secret });
+      }
+      job.foreseen = true;
+      job.restarts.count = 0;
+      job.state = { kind: "working" };
+      break;
+    case "added":
+      job.pins.push({ kind: "addition", words: event.words });
+      break;
+    case "tested":
+      if (event.repair) job.steps.push(...newSteps(job, [event.repair], 0));
+      else job.tests = event.tests;
+      job.repaired ||= event.repair !== undefined;
+      break;
+    case "reported":
+      job.state = { kind: isComplete(job) ? "done" : "unfinished" };
+      break;
+    case "worked":
+      job.workedMs += event.ms;
+      if (job.workedMs - job.progressSaidAtMs >= event.progressEveryMs) job.progressSaidAtMs = job.workedMs;
+      break;
+    case "model-down":
+      if (event.at - (job.outageSaidAt ?? -Infinity) >= OUTAGE_NOTICE_MS) job.outageSaidAt = event.at;
+      break;
+    case "model-back":
+      break;
+    case "restarted":
+      job.restarts = { count: event.mark === job.restarts.mark ? job.restarts.count + 1 : 1, mark: event.mark };
+      if (job.restarts.count >= RESTARTS_WITHOUT_PROGRESS) job.state = { kind: "pausing", why: { kind: "restarts" } };
+      break;
+    case "paused":
+      job.state = { kind: "pausing", why: event.why };
+      break;
+    case "settled":
+      if (state.kind === "pausing") job.state = { kind: "paused", why: state.why };
+      break;
+    case "resumed":
+      for (const step of everyStep(job.steps)) if (step.stage.kind === "skipped") reopen(step);
+      job.state = { kind: "working" };
+      job.allowanceFromMs = job.workedMs;
+      job.restarts.count = 0;
+      job.tests = undefined;
+      job.repaired = false;
+      // Whoever asks for a timer's task by name is waiting for its answer.
+      job.quiet = false;
+      break;
+    default:
+      event satisfies never;
+  }
+}
+
+function applyToStep(job: Job, event: StepEvent): void {
+  const lineage = lineageOf(job.steps, event.key);
+  const step = lineage.at(-1);
+  if (!step) throw new Error(`Job ${job.id} has no step ${event.key}`);
+  const { stage } = step;
+  switch (event.kind) {
+    case "begun": {
+      const inChat = step.transcripts.length === 0 && continuesChat(job, step);
+      const transcript = (inChat && job.handOff?.transcript) || `job-${job.id}-${++job.serial}`;
+      step.transcripts.push(transcript);
+      step.tries += 1;
+      step.stage = { kind: "running", transcript, pinsShown: 0 };
+      break;
+    }
+    case "pins-shown":
+      if (stage.kind === "running") stage.pinsShown = job.pins.length;
+      // A conversation has no plan to change: having heard an addition, it acts on it.
+      if (continuesChat(job, step)) job.pinsPlanned = job.pins.length;
+      break;
+    case "answered":
+      if (stage.kind === "running")
+        step.stage = { kind: "verifying", transcript: stage.transcript, answer: event.answer };
+      break;
+    case "passed":
+      step.stage = { kind: "done", result: event.result, evidence: event.evidence };
+      break;
+    case "divided":
+      step.parts = newSteps(job, event.parts, step.depth + 1);
+      step.stage = { kind: "in-parts" };
+      break;
+    case "failed":
+      step.setback = event.why;
+      step.escalated ||= event.remedy === "escalate";
+      if (event.remedy === "skip") skip(step, lineage.at(-2)?.parts ?? job.steps);
+      else step.stage = { kind: event.remedy === "split" ? "splitting" : "ready" };
+      break;
+    default:
+      event satisfies never;
+  }
+}
+
+function newSteps(job: Job, planned: readonly PlannedStep[], depth: number): Step[] {
+  const firstKey = job.serial + 1;
+  job.serial += planned.length;
+  return planned.map((step, at) => ({
+    ...step,
+    key: firstKey + at,
+    needs: step.needs.map((place) => firstKey + place),
+    depth,
+    stage: { kind: "ready" },
+    parts: [],
+    transcripts: [],
+    tries: 0,
+    escalated: false,
+  }));
+}
+
+function skip(step: Step, siblings: Step[]): void {
+  step.stage = { kind: "skipped" };
+  if (yieldedResult(step)) return;
+  for (const other of siblings) {
+    if (other.stage.kind !== "ready" || !other.needs.includes(step.key)) continue;
+    other.setback = { kind: "needed", task: step.task };
+    skip(other, siblings);
+  }
+}
+
+function reopen(step: Step): void {
+  step.stage = { kind: step.parts.length > 0 ? "in-parts" : "ready" };
+  step.tries = 0;
+  step.escalated = false;
+  if (step.transcripts.length === 0) step.setback = undefined;
+}
