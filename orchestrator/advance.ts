@@ -13,7 +13,7 @@ import { afterReplan, batchesOf, finishedTasks, nameFrom, repairStep, stepsFrom,
 import { afterFailure, continuesChat, lastResort, type Move, nextMove, STEP_COMPACTIONS } from "./policy.ts";
 import * as prompts from "./prompts.ts";
 import { writeReport } from "./report.ts";
-import { isUntouched, lastDoneTranscript, leavesOf, lineageOf, type Setback, type Step, skippedIn } from "./step.ts";
+import { isUntouched, lastDoneTranscript, lineageOf, type Setback, type Step, skippedIn } from "./step.ts";
 import type { JobEvent } from "./transitions.ts";
 import { judge, runCheck } from "./verify.ts";
 import { decide, type Interruption, limitsNow, spareTokens, type Worker } from "./worker.ts";
@@ -243,14 +243,9 @@ function contextOf(job: Job, step: Step, spare: number, { runner }: Worker): pro
   const tried = lineageOf(job.steps, step.key).flatMap(({ transcripts }) => transcripts);
   const related = [...new Set([job.handOff?.transcript, ...tried])];
   const calls = step.followsUp ? runner.calls({ work: job.scope.work }) : related.flatMap(callsIn);
-  const leaves = leavesOf(job.steps);
-  const before = leaves.slice(
-    0,
-    leaves.findIndex(({ key }) => key === step.key),
-  );
   return {
     effects: calls.filter(({ effectful }) => effectful),
-    lastCall: callsIn(lastDoneTranscript(before) ?? job.handOff?.transcript).at(-1),
+    lastCall: callsIn(lastDoneTranscript(job.steps) ?? job.handOff?.transcript).at(-1),
     spare,
   };
 }

@@ -56,7 +56,7 @@ export interface Job extends NewJob {
   tests?: RequiredTests | { kind: "none" };
   /** Whether a step has been added to make those tests pass. */
   repaired: boolean;
-  /** The last number given to a step, transcript or question. */
+  /** The last number given to a step, transcript, result or question. */
   serial: number;
   startedAt: number;
   /** Working time: not that spent waiting for the owner, a slot or a model that is down. */

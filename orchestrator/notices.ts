@@ -41,7 +41,7 @@ function messagesFor(before: Job, event: JobEvent, job: Job, workspace: string):
     case "asked":
       return job.state.kind === "asking" ? [question(job, job.state)] : [];
     case "worked":
-      return job.progressSaidAtMs === before.progressSaidAtMs
+      return job.progressSaidAtMs === before.progressSaidAtMs || job.state.kind !== "working"
         ? []
         : aside(jobLines.progress(statusLine(job), Math.round(job.workedMs / 60_000)), "progress");
     case "model-down":

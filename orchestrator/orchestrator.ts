@@ -125,7 +125,6 @@ export class Orchestrator implements Jobs {
     const words = answerTo(job.state);
     if (words === undefined) return false;
     return core.db.transaction(() => {
-      if (question.secret) this.#store.keepSecret(id, words.trim());
       // If the runner has let the question go, the job still goes on, and the run asks again.
       if (runQuestion === undefined) confinement.settle(question, words, job.scope);
       else runner.answer(runQuestion, words);

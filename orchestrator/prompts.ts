@@ -59,7 +59,7 @@ const pinText = (pin: Pin) =>
     ? `The owner added:\n${pin.words}`
     : `Asked: ${pin.question}\nThe owner answered:\n${pin.words}`;
 
-/** The owner's words, whole. Nothing ever shortens this. */
+/** The owner's words, whole. */
 export function request({ goal, files, pins }: Job): string {
   return paragraphs(`The owner's request:\n${goal}`, section("Attached:", files), ...pins.map(pinText));
 }
@@ -172,11 +172,11 @@ const planFields = (lang: Lang) =>
 - for_each: only if many items must be read one by one: their pattern, as in dir/*.pdf or lines:list.txt
 No steps that only read, check or report. Never search the whole home folder.`;
 
-/** `inChat`: it follows the foreground conversation, which holds the goal. */
+/** `inChat`: it follows the foreground conversation, which holds the goal, so a reminder of it is enough. */
 export function planPrompt(job: Job, mostSteps: number, inChat: boolean): string {
   return paragraphs(
-    ...(inChat ? job.pins.map(pinText) : [request(job)]),
-    `Plan ${inChat ? "what is left of the owner's last request, leaving out what is done" : "this request"}. ` +
+    request(inChat ? { ...job, goal: shorten(job.goal, 60), files: [] } : job),
+    `Plan ${inChat ? "what is left of this request, leaving out what is done" : "this request"}. ` +
       `Use as few steps as you can: one for a small errand, at most ${mostSteps}.`,
     planFields(job.scope.lang),
   );

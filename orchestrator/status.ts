@@ -25,6 +25,7 @@ function standingOf(job: Job): Line | undefined {
       if (steps.length === 0) return standingLines.planning;
       const step = currentStep(steps);
       if (!step) return standingLines.reporting;
+      if (leavesOf(steps).length === 1) return standingLines.atOnlyStep(titleOf(step));
       return standingLines.atStep(numbersOf(steps).get(step.key) ?? "", steps.length, titleOf(step));
     }
     case "asking":

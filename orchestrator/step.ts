@@ -41,7 +41,8 @@ export type Stage =
   | { kind: "verifying"; transcript: string; answer: Answered }
   | { kind: "splitting" }
   | { kind: "in-parts" }
-  | { kind: "done"; result: string; evidence: Evidence }
+  /** `order` is higher for a step that was done later: after a resume, that is not the order of the plan. */
+  | { kind: "done"; result: string; evidence: Evidence; order: number }
   | { kind: "skipped" };
 
 export interface Step extends PlannedStep {
@@ -98,7 +99,7 @@ export function numbersOf(steps: readonly Step[], prefix = "", numbers = new Map
 }
 
 /** The transcript of the last step that was done, which the server is likely to have cached. */
-export const lastDoneTranscript = (steps: readonly Step[]) =>
-  leavesOf(steps)
-    .findLast(({ stage }) => stage.kind === "done")
-    ?.transcripts.at(-1);
+export function lastDoneTranscript(steps: readonly Step[]): string | undefined {
+  const done = leavesOf(steps).flatMap(({ stage, transcripts }) => (stage.kind === "done" ? { ...stage, transcripts } : []));
+  return done.sort((a, b) => b.order - a.order)[0]?.transcripts.at(-1);
+}

@@ -15,12 +15,7 @@ const MIGRATIONS = [
      scheduled INTEGER NOT NULL,
      body TEXT NOT NULL DEFAULT ''
    ) STRICT;
-   CREATE INDEX jobs_open ON jobs (open, scheduled, id);
-   CREATE TABLE job_secrets (
-     job INTEGER NOT NULL REFERENCES jobs ON DELETE CASCADE,
-     value TEXT NOT NULL,
-     PRIMARY KEY (job, value)
-   ) STRICT`,
+   CREATE INDEX jobs_open ON jobs (open, scheduled, id)`,
 ];
 
 type Row = { body: string };
@@ -35,7 +30,6 @@ export class JobStore {
     private readonly onChange: (job: Job) => void,
   ) {
     core.db.migrate("jobs", MIGRATIONS);
-    for (const { value } of core.db.all<{ value: string }>("SELECT value FROM job_secrets")) core.secrets.add(value);
   }
 
   create(request: NewJob): Job {
@@ -63,12 +57,6 @@ export class JobStore {
       for (const notice of noticesFor(before, event, after, this.core.workspace)) this.notify(notice);
       return this.#save(after);
     });
-  }
-
-  /** Masks the value from now on, in this process and later ones. */
-  keepSecret(id: number, value: string): void {
-    this.core.secrets.add(value);
-    this.core.db.run("INSERT OR IGNORE INTO job_secrets VALUES (?, ?)", id, value);
   }
 
   get(id: number): Job | undefined {

@@ -34,7 +34,6 @@ export type WorkEvent =
   | { kind: "tested"; tests: NonNullable<Job["tests"]>; repair?: PlannedStep }
   /** With no `text`, a timer's task has nothing to say. */
   | { kind: "reported"; text?: string; changed: ChangedFile[] }
-  | { kind: "worked"; ms: number; progressEveryMs: number }
   | { kind: "model-down"; line: Line; at: number }
   | { kind: "model-back" }
   /** `mark` grows whenever the job gets something done. */
@@ -42,6 +41,7 @@ export type WorkEvent =
 
 export type JobEvent =
   | WorkEvent
+  | { kind: "worked"; ms: number; progressEveryMs: number }
   | { kind: "added"; words: string }
   | { kind: "owner-answered"; words: string }
   | { kind: "paused"; why: Pause }
@@ -75,6 +75,8 @@ export function accepts(job: Job, event: JobEvent): boolean {
     case "added":
     case "paused":
       return isActive(job);
+    case "worked":
+      return true;
     case "owner-answered":
       return kind === "asking";
     case "settled":
@@ -192,7 +194,7 @@ function applyToStep(job: Job, event: StepEvent): void {
         step.stage = { kind: "verifying", transcript: stage.transcript, answer: event.answer };
       break;
     case "passed":
-      step.stage = { kind: "done", result: event.result, evidence: event.evidence };
+      step.stage = { kind: "done", result: event.result, evidence: event.evidence, order: ++job.serial };
       break;
     case "divided":
       step.parts = newSteps(job, event.parts, step.depth + 1);

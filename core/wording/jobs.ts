@@ -85,6 +85,7 @@ export const standingLines = {
     zh: `第 ${number} 步（共 ${total} 步）：${plain(task)}`,
     ja: `ステップ ${number}（全 ${total}）：${plain(task)}`,
   }),
+  atOnlyStep: (task: string): Line => ({ en: plain(task), zh: plain(task), ja: plain(task) }),
   reporting: { en: "writing the report", zh: "正在整理結果", ja: "結果をまとめています" },
   waitingForModel: { en: "waiting for the model", zh: "正在等模型恢復", ja: "モデルの復旧待ち" },
   waitingForOwner: { en: "waiting for your answer", zh: "等你回答", ja: "あなたの回答待ち" },
