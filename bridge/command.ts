@@ -1,10 +1,11 @@
-import type { Asker, Choice } from "../core/notice.ts";
+import type { Asker, Choice, Notice } from "../core/notice.ts";
 import type { Line } from "../core/wording/line.ts";
 
 /** Markdown in the asker's language. */
 export interface CommandReply {
   text: string;
   choices?: readonly Choice[];
+  ends?: Notice["ends"];
 }
 
 /** A slash command. Only the owner can use one, and it never waits for a model's turn or a queue. */

@@ -55,14 +55,15 @@ export class BuiltInRunner implements Runner {
     };
   }
 
-  tell({ transcript, scope, text, about, ownerWords, images, pinned }: Telling): void {
+  tell({ transcript, scope, text, context = [], about, ownerWords, images, pinned }: Telling): void {
     const { core, transcripts, evidence } = this.#shop;
     core.db.transaction(() => {
       const entries = transcripts.entries(transcript);
       const round = openRoundOf(entries, transcripts.progress(transcript).openRound);
       const isNew = (note: string) => !entries.some(({ message }) => message.content.includes(note));
       const room = this.#briefingRoom / Math.max(this.parts.briefings.length, 1);
-      const notes = about ? this.parts.briefings.flatMap((brief) => brief(about, scope, room)).filter(isNew) : [];
+      const briefing = about ? this.parts.briefings.flatMap((brief) => brief(about, scope, room)) : [];
+      const notes = [...briefing, ...context].filter(isNew);
       evidence.noteUrls([...notes, text].join("\n"), scope, "url");
       evidence.noteUrls(ownerWords ?? "", scope, "link");
       // A step's brief starts like the last one's, so what changes goes after it; a chat message reads best last.
@@ -112,10 +113,9 @@ export class BuiltInRunner implements Runner {
     });
   }
 
-  stop(work: string): void {
-    for (const [run, { stop }] of this.#live) if (run.scope.work === work) stop.abort();
-    void this.#shop.background.abort(work);
+  stop(work: string): Promise<void> {
     this.#shop.journal.withdrawQuestions("work", work);
+    return this.#end(work);
   }
 
   async room() {
@@ -186,10 +186,16 @@ export class BuiltInRunner implements Runner {
     }
   }
 
-  async close(): Promise<void> {
-    const live = [...this.#live.values()];
+  close(): Promise<void> {
+    return this.#end();
+  }
+
+  async #end(work?: string): Promise<void> {
+    const live = [...this.#live].flatMap(([run, handle]) =>
+      work === undefined || run.scope.work === work ? handle : [],
+    );
     for (const { stop } of live) stop.abort();
-    await Promise.all([...live.map(({ ended }) => ended), this.#shop.background.abort()]);
+    await Promise.all([...live.map(({ ended }) => ended), this.#shop.background.abort(work)]);
   }
 
   /** One run at a time in a transcript: a stopped or handed-off one may still be finishing. */

@@ -29,10 +29,7 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
 
     const round = openRoundOf(entries, progress.openRound);
     if (round) {
-      if (!journal.find(round.key, 0)) {
-        if (progress.rounds >= run.maxRounds) return { kind: "too-big" };
-        run.onRound?.(round.calls, round.said);
-      }
+      if (progress.rounds >= run.maxRounds && !journal.find(round.key, 0)) return { kind: "too-big" };
       const hasOutsideInView = entries.some(({ outside }) => outside);
       const outcome = await playRound(shop, run, round, frame, hasOutsideInView);
       if (outcome) return run.handedOff ? { kind: "cancelled" } : outcome;
@@ -94,7 +91,9 @@ function appendNews({ core, transcripts, journal, evidence, background }: Worksh
       const content = NOTES.backgroundEnded(input, result.text);
       news.push({ message: { role: "user", content }, outside: result.outside });
     }
-    const addition = run.takeAdditions?.();
+    // In a chat, an answer that is ready goes out first, and what came meanwhile is the next turn.
+    const { rounds, compactions, answer } = transcripts.progress(run.transcript);
+    const addition = run.foreground && answer ? undefined : run.takeAdditions?.();
     if (addition) {
       evidence.noteUrls(addition, run.scope, "link");
       news.push({
@@ -104,7 +103,6 @@ function appendNews({ core, transcripts, journal, evidence, background }: Worksh
       });
     }
     if (news.length === 0) return false;
-    const { rounds, compactions } = transcripts.progress(run.transcript);
     transcripts.append(run.transcript, news, { ...NO_PROGRESS, rounds, compactions });
     return true;
   });

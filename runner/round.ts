@@ -43,6 +43,13 @@ export async function playRound(
   });
   const tools = run.priority === "guest" ? [] : shop.tools;
   const calls = round.calls.map((call) => ({ call, ready: readCall(tools, call) }));
+  if (run.onRound && !journal.find(round.key, 0)) {
+    const starting = calls.flatMap(({ ready }) =>
+      "tool" in ready ? { tool: ready.tool.spec.name, input: ready.input } : [],
+    );
+    const claimsDeed = shop.grounding.misses(round.said, scope, false).some(({ kind }) => kind !== "promise");
+    run.onRound(starting, claimsDeed ? "" : round.said.trim());
+  }
 
   const play = async ({ call, ready }: (typeof calls)[number], position: number): Promise<CallOutcome> => {
     const { id, running, result } =

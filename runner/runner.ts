@@ -1,5 +1,5 @@
 import type * as z from "zod";
-import type { ModelFailed, Priority, Tier, ToolCall } from "../providers/model.ts";
+import type { ModelFailed, Priority, Tier } from "../providers/model.ts";
 import type { Scope } from "./scope.ts";
 import type { Question } from "./tool.ts";
 
@@ -14,6 +14,8 @@ export interface Telling {
   scope: Scope;
   /** The message, as the model will read it. The runner adds the time and the briefings. */
   text: string;
+  /** Things that the model should know first, which are not the owner's words. */
+  context?: readonly string[];
   /** What to match skills and memories against. Without it, there is no briefing. */
   about?: string;
   /** The owner's own words in `text`. Their URLs count as seen, and as safe to fetch. */
@@ -21,6 +23,11 @@ export interface Telling {
   images?: string[];
   /** Compaction keeps this message verbatim for as long as the transcript lives: a step's brief. */
   pinned?: boolean;
+}
+
+export interface StartingCall {
+  tool: string;
+  input: unknown;
 }
 
 export interface RunRequest {
@@ -41,8 +48,8 @@ export interface RunRequest {
   signal: AbortSignal;
   /** Streams the answer, until a tool has been used: after that, text is held until it is grounded. */
   onText?(soFar: string): void;
-  /** A tool round is starting; `said` is the model's text beside the calls. */
-  onRound?(calls: readonly ToolCall[], said: string): void;
+  /** A round's first tool is starting. `said` is the model's text beside the calls, unless it claims a deed. */
+  onRound?(calls: readonly StartingCall[], said: string): void;
   /**
    * The owner's new words, if any, to append before the next model call or in place of ending. It is called inside
    * the transaction that appends them, so mark them as taken there.
@@ -107,8 +114,8 @@ export interface Runner {
   decide<Value>(request: DecisionRequest<Value>): Promise<Decision<Value>>;
   /** Stores the answer to a `needs-owner` question; then run again. False when it is no longer open. Synchronous. */
   answer(id: number, answer: string): boolean;
-  /** Ends the work's runs and background commands, and withdraws its open questions. */
-  stop(work: string): void;
+  /** Ends the work's runs and background commands, and withdraws its open questions. Resolves once they are dead. */
+  stop(work: string): Promise<void>;
   /** The room for messages in one request: the real window, less the prompt, the tools and the reply. */
   room(): Promise<{ kind: "room"; tokens: number } | ModelFailed>;
   /** Whether anything has been told to this transcript. */

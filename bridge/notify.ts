@@ -1,0 +1,23 @@
+import type { Core } from "../core/core.ts";
+import type { Notice, Notify } from "../core/notice.ts";
+import type { Button } from "./channel.ts";
+import type { Chats } from "./chats.ts";
+import type { Choices } from "./choices.ts";
+
+/** Everything that the product says goes through here: into the outbox, with its buttons and its place in history. */
+export function createNotify(
+  core: Core,
+  parts: {
+    chats: Chats;
+    choices: Choices;
+    put(notice: Notice, buttons: Button[]): void;
+    onNotice(notice: Notice): void;
+  },
+): Notify {
+  return (notice) =>
+    core.db.transaction(() => {
+      parts.put(notice, parts.choices.offer(notice));
+      if (notice.joinsHistory) parts.chats.note(notice.chat, notice.text);
+      parts.onNotice(notice);
+    });
+}

@@ -1,0 +1,83 @@
+export type Control = "status" | "stop" | "recap" | "which-model";
+
+/** Text without its case, width, punctuation and spaces, for comparing whole messages. */
+export function bare(text: string): string {
+  return text
+    .normalize("NFKC")
+    .toLowerCase()
+    .replace(/[^\p{L}\p{N}]/gu, "");
+}
+
+const whole = (phrases: string) => new RegExp(`^(?:${phrases.trim().split(/\s+/).join("|")})$`);
+
+const POLITE_START =
+  /^(?:please|pls|ok|okay|hey|oh|so|just|請問|請|麻煩你?|欸|喂|那|你|您|現在|目前|すみません|ちょっと)+/;
+const POLITE_END =
+  /(?:please|pls|thanks|thankyou|now|rightnow|一下|謝謝|好嗎|吧|啦|喔|哦|啊|呀|呢|ください|下さい|ですか)+$/;
+
+const CONTROLS: [Control, RegExp][] = [
+  [
+    "status",
+    whole(`status progress whatsthestatus anyprogress (?:is)?(?:it)?doneyet (?:isit|areyou)(?:done|finished)(?:yet)?
+      whatareyou(?:workingon|doing) how(?:is|s)(?:it)?going
+      在(?:忙|做)什麼 在忙什么 在忙啥 的?進度(?:如何|怎樣|怎麼樣)? 进度 做到哪(?:裡|邊)?了? (?:做|弄)?好了(?:嗎|吗|沒有?) 做完了(?:嗎|沒)
+      進捗(?:は|どう)? 状況は? 終わ(?:った|りましたか) 何(?:を)?して(?:る|いますか)`),
+  ],
+  [
+    "stop",
+    whole(`stop(?:it|that|thejob)? cancel(?:it|that|thejob)? abort nevermind
+      先?停(?:止|下來?|掉)? 先?暫停 暂停 取消 (?:別|别|不要|不用)做了 算了 止めて やめて ストップ 中止(?:して)? キャンセル`),
+  ],
+  [
+    "recap",
+    whole(`what(?:doyouknow|haveyou(?:found|got|learned)(?:out)?|didyoufind)sofar
+      (?:到目前為止|為止)?(?:知道|查到|找到|發現)了?(?:什麼|哪些)了? (?:今のところ|ここまでで)何が(?:分|わ)か(?:った|りましたか)`),
+  ],
+  [
+    "which-model",
+    whole(`(?:which|what)modelareyou(?:using|running)? (?:which|what)modelis(?:this|serving)
+      (?:是|用的?是?)(?:哪個|哪一個|什麼)模型 (?:どの|何の)モデル(?:を使って(?:る|いますか))?`),
+  ],
+];
+
+const LONGEST_PHRASE = 120;
+
+/** A control phrase is the whole message, give or take punctuation, politeness and one of the `names`. */
+export function controlIn(text: string, names: readonly string[]): { control: Control; name?: string } | undefined {
+  if (text.length > LONGEST_PHRASE) return undefined;
+  const said = bare(text);
+  for (const name of [undefined, ...names]) {
+    if (name !== undefined && !(bare(name) && said.includes(bare(name)))) continue;
+    const rest = name === undefined ? said : said.replace(new RegExp(`(?:the|把)?${bare(name)}(?:job|を|は)?`), "");
+    const phrase = rest.replace(POLITE_START, "").replace(POLITE_END, "");
+    const control = CONTROLS.find(([, pattern]) => pattern.test(phrase))?.[0];
+    if (control) return { control, name };
+  }
+  return undefined;
+}
+
+/** `/tmp/a.txt` is a path, not a command. Phones' Chinese keyboards type the slash full-width. */
+export function commandIn(text: string): { name: string; argument: string } | undefined {
+  const match = /^[/／]([a-z][a-z_]{0,31})(?:\s+|$)/i.exec(text.trim());
+  return match?.[1] ? { name: match[1].toLowerCase(), argument: text.trim().slice(match[0].length) } : undefined;
+}
+
+const SMALL_TALK = whole(`hi hello hey thanks thankyou thx good(?:morning|afternoon|evening|night) lol
+  你好 您好 嗨 哈囉 [早午晚]安 早 謝謝你? 感謝 加油 辛苦了 哈哈+ おはよう(?:ございます)? こんにちは こんばんは ありがとう(?:ございます)? おやすみ`);
+const ASKS =
+  /[?？]\s*$|^\s*(?:what|who|when|where|why|which|how)\b|[嗎呢]\s*$|幾點|多少|什麼|為什麼|怎麼|在哪|(?:です|ます)か/i;
+const REQUESTS =
+  /\b(?:also|too|as well|instead|(?:can|could|would|will) (?:you|we)|(?:how|what) about|why not|when (?:you|it)(?:['’]re|['’]s| are| is)? (?:done|finish))|也|順便|另外|還要|改|換|加|幫我|請(?!問)|(?:可以|能不能|可不可以|能否)[^?？]*(?:用|把|做|放|寫|存)|ついでに|代わりに|ください|もらえ/i;
+
+/** A greeting or a question that asks for nothing: never an addition or an answer, so no model need sort it. */
+export function standsAlone(text: string): boolean {
+  if (text.length > 500) return false;
+  return SMALL_TALK.test(bare(text)) || (ASKS.test(text) && !REQUESTS.test(text));
+}
+
+/** The items that a name fits: exactly, else in part. */
+export function named<Item extends { name: string }>(items: readonly Item[], name: string): Item[] {
+  const wanted = bare(name);
+  const exact = items.filter((item) => bare(item.name) === wanted);
+  return exact.length > 0 || !wanted ? exact : items.filter((item) => bare(item.name).includes(wanted));
+}

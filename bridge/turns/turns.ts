@@ -1,0 +1,226 @@
+import type { Cancel } from "../../core/clock.ts";
+import { messageOf } from "../../core/errors.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import { shorten } from "../../core/tokens.ts";
+import { chatLines } from "../../core/wording/chat.ts";
+import { commandLines } from "../../core/wording/commands.ts";
+import type { Line } from "../../core/wording/line.ts";
+import type { Desk } from "../desk.ts";
+import { ANSWER_ACTION, Foreground } from "./foreground.ts";
+import { joined, type Turn } from "./store.ts";
+
+/** How long a message waits behind a running tool before that turn is made a job, to free the chat. */
+const PATIENCE_MS = 5 * SECOND_MS;
+const MOST_RESTARTS = 3;
+const FILES_SHOWN = 10;
+
+const hasChat = ({ state }: Turn) => state === "running" || state === "waiting";
+
+/** Gives each chat to one turn at a time, in order. */
+export class Turns {
+  /** Called when a turn has become a job with messages still waiting, which may now be additions to it. */
+  onFreed?: (chat: string) => void;
+  readonly #playing = new Map<string, Foreground>();
+  readonly #patience = new Map<string, Cancel>();
+  readonly #busy = new Set<Promise<unknown>>();
+  readonly #closing = new AbortController();
+
+  constructor(private readonly desk: Desk) {}
+
+  /** Goes on with the turns that the last process left. */
+  recover(): void {
+    const { store, core } = this.desk;
+    for (const turn of store.all()) {
+      const restarts = (turn.restarts ?? 0) + 1;
+      if (turn.state === "running" && !turn.saidModelIsDown) store.update(turn.id, { restarts });
+      if (turn.state === "running" && restarts >= MOST_RESTARTS) {
+        core.db.transaction(() => this.#fail(turn, chatLines.keptRestarting(shorten(turn.words, 20))));
+      }
+    }
+    for (const { scope } of store.all()) this.#next(scope.chat);
+  }
+
+  /** Puts a stored turn in line. It joins the one before it, if that has not yet said or done anything. */
+  enqueue(turn: Turn): void {
+    const { store, core } = this.desk;
+    const { chat } = turn.scope;
+    core.db.transaction(() => {
+      const others = store
+        .inChat(chat)
+        .filter(({ id, state }) => id !== turn.id && state !== "sorting" && state !== "asking");
+      const last = others.at(-1);
+      store.update(turn.id, { state: "queued" });
+      if (last?.state === "waiting") this.#drop(last);
+      if (!last || last.acted || last.recap || turn.recap) return;
+      if (this.#playing.get(chat)?.turn.id === last.id) this.#playing.get(chat)?.interrupt();
+      store.update(last.id, {
+        ...joined(last, turn),
+        untold: last.state === "running" ? joined(turn) : last.untold && joined(last.untold, turn),
+        state: "queued",
+        scope: { ...last.scope, lang: turn.scope.lang },
+        saidModelIsDown: false,
+      });
+      store.remove(turn.id);
+    });
+    this.#later(() => this.#next(chat));
+  }
+
+  /** The turn that has this chat, or is about to. */
+  current(chat: string): Turn | undefined {
+    const turns = this.desk.store.inChat(chat);
+    return turns.find(hasChat) ?? turns.find(({ state }) => state === "queued");
+  }
+
+  /** Gives a waiting turn the owner's answer. False when its question is no longer open. */
+  answer(turn: Turn, answer: string): boolean {
+    const { store, runner } = this.desk;
+    if (turn.state !== "waiting" || !turn.question || !runner.answer(turn.question.id, answer)) return false;
+    this.#withdrawButtons(turn);
+    store.update(turn.id, { state: "running", question: undefined });
+    this.#later(() => this.#next(turn.scope.chat));
+    return true;
+  }
+
+  readonly actions = {
+    [ANSWER_ACTION]: (value: string): Line | undefined => {
+      const [id = 0, questionId, option = 0] = value.split(":").map(Number);
+      const turn = this.desk.store.get(id);
+      const answer = turn?.question?.id === questionId ? turn?.question?.options[option]?.value : undefined;
+      return turn && answer !== undefined && this.answer(turn, answer) ? undefined : chatLines.staleChoice;
+    },
+  };
+
+  /** Ends a turn at once, so that no late answer follows, then says what it had already changed. */
+  stop(turn: Turn): void {
+    const { notify } = this.desk;
+    const { chat, lang } = turn.scope;
+    const changed = this.#drop(turn);
+    this.desk.runner.abandon(this.desk.chats.transcriptOf(chat));
+    this.#track(
+      changed.then((paths) => {
+        if (paths.length === 0) return;
+        const line = commandLines.alreadyChanged(paths.slice(0, FILES_SHOWN), Math.max(paths.length - FILES_SHOWN, 0));
+        notify({ chat, kind: "info", text: line[lang] });
+      }),
+    );
+    this.#later(() => this.#next(chat));
+  }
+
+  /** Compacts a chat in the background, when it is due or, with `asked`, in any case. */
+  compact(turn: Pick<Turn, "scope" | "role">, asked = false): void {
+    const { runner, chats, notify } = this.desk;
+    const { scope, role } = turn;
+    const request = {
+      transcript: chats.transcriptOf(scope.chat),
+      scope,
+      priority: role === "guest" ? "guest" : asked ? "owner" : "job",
+      signal: this.#closing.signal,
+    } as const;
+    const say = (line: Line) =>
+      notify({ chat: scope.chat, kind: asked ? "answer" : "progress", text: line[scope.lang] });
+    this.#track(
+      runner.compactChat(request, asked).then((result) => {
+        if (request.signal.aborted || request.transcript !== chats.transcriptOf(scope.chat)) return;
+        if (result?.how === "by-rule" && role === "owner") say(chatLines.compactedByRule);
+        else if (!asked) return;
+        else if (!result) say(commandLines.cannotCompact);
+        else if (result.how === "unchanged") say(commandLines.alreadyShort);
+        else say(commandLines.compacted(result.tokensBefore, result.tokensAfter));
+      }),
+    );
+  }
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const cancel of this.#patience.values()) cancel();
+    for (const foreground of this.#playing.values()) foreground.interrupt();
+    while (this.#busy.size > 0) await Promise.all(this.#busy);
+  }
+
+  #next(chat: string): void {
+    if (this.#closing.signal.aborted) return;
+    if (this.#playing.has(chat)) return this.#mindTheWait(chat);
+    const turn = this.current(chat);
+    if (!turn) return;
+    if (turn.state !== "waiting") return this.#track(this.#play(turn));
+    // A question was already on its way when the next message came; that message must not wait for the answer.
+    const queued = this.desk.store.inChat(chat).find(({ state }) => state === "queued");
+    if (queued) this.#track(this.#play(turn, "hand-off"));
+  }
+
+  async #play(turn: Turn, how?: "hand-off"): Promise<void> {
+    const { core, store, changes } = this.desk;
+    const { chat, work } = turn.scope;
+    const foreground = new Foreground(this.desk, turn, () => this.#mindTheWait(chat));
+    this.#playing.set(chat, foreground);
+    try {
+      if (how === "hand-off") {
+        this.#withdrawButtons(turn);
+        foreground.handOff("slow");
+      } else await foreground.play();
+      if (foreground.finished) {
+        await changes.settle(work);
+        // After the reply has left, so that it is not kept waiting.
+        this.#track(new Promise(setImmediate).then(() => this.compact(turn)));
+      }
+    } catch (error) {
+      core.log.error({ err: error }, `A turn failed: ${messageOf(error)}`);
+      const line = turn.role === "owner" ? chatLines.broke(messageOf(error)) : chatLines.guestUnavailable;
+      if (store.get(turn.id)) core.db.transaction(() => this.#fail(turn, line));
+    } finally {
+      this.#patience.get(chat)?.();
+      this.#patience.delete(chat);
+      this.#playing.delete(chat);
+    }
+    this.#next(chat);
+  }
+
+  /** A message should not wait long behind a tool that may run for minutes. */
+  #mindTheWait(chat: string): void {
+    const { core, store } = this.desk;
+    const isHeldUp = () =>
+      this.#playing.get(chat)?.inTool && store.inChat(chat).some(({ state }) => state === "queued");
+    if (this.#patience.has(chat) || !isHeldUp()) return;
+    const cancel = core.clock.after(PATIENCE_MS, () => {
+      this.#patience.delete(chat);
+      if (!isHeldUp()) return;
+      this.#playing.get(chat)?.handOff("slow");
+      this.onFreed?.(chat);
+    });
+    this.#patience.set(chat, cancel);
+  }
+
+  #fail(turn: Turn, line: Line): void {
+    void this.#drop(turn);
+    this.desk.runner.abandon(this.desk.chats.transcriptOf(turn.scope.chat));
+    this.desk.notify({ chat: turn.scope.chat, kind: "answer", text: line[turn.scope.lang], ends: "not-done" });
+  }
+
+  /** Removes a turn and ends its work. Resolves, once its tools are dead, to the files that it changed. */
+  #drop(turn: Turn): Promise<string[]> {
+    const { store, runner, changes } = this.desk;
+    const playing = this.#playing.get(turn.scope.chat);
+    if (playing?.turn.id === turn.id) playing.interrupt();
+    store.remove(turn.id);
+    this.#withdrawButtons(turn);
+    const changed = runner.stop(turn.scope.work).then(() => changes.settle(turn.scope.work));
+    this.#track(changed);
+    return changed.then((files) => files.map(({ path }) => path));
+  }
+
+  #withdrawButtons({ id, question }: Turn): void {
+    if (question) this.desk.choices.withdraw({ action: ANSWER_ACTION, value: `${id}:${question.id}:0` });
+  }
+
+  /** Runs after the caller's transaction has committed. */
+  #later(act: () => void): void {
+    this.#track(Promise.resolve().then(act));
+  }
+
+  #track(work: Promise<unknown>): void {
+    const tracked = work
+      .catch((error: unknown) => this.desk.core.log.error({ err: error }, `A turn failed: ${messageOf(error)}`))
+      .finally(() => this.#busy.delete(tracked));
+    this.#busy.add(tracked);
+  }
+}

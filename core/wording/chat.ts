@@ -1,0 +1,101 @@
+import { code, type Line, type Lines, plain } from "./line.ts";
+
+/** The opening line, built from a turn's first call when the model said nothing itself. */
+export const openingLines = {
+  read_file: (path: string): Line => ({
+    en: `Reading ${code(path)}…`,
+    zh: `正在讀取 ${code(path)}…`,
+    ja: `${code(path)} を読んでいます…`,
+  }),
+  write_file: (path: string): Line => ({
+    en: `Writing ${code(path)}…`,
+    zh: `正在寫入 ${code(path)}…`,
+    ja: `${code(path)} を書いています…`,
+  }),
+  edit_file: (path: string): Line => ({
+    en: `Editing ${code(path)}…`,
+    zh: `正在修改 ${code(path)}…`,
+    ja: `${code(path)} を編集しています…`,
+  }),
+  search_files: (pattern: string): Line => ({
+    en: `Searching for ${code(pattern)}…`,
+    zh: `正在搜尋 ${code(pattern)}…`,
+    ja: `${code(pattern)} を検索しています…`,
+  }),
+  shell: (command: string): Line => ({
+    en: `Running ${code(command)}…`,
+    zh: `正在執行 ${code(command)}…`,
+    ja: `${code(command)} を実行しています…`,
+  }),
+  web_fetch: (url: string): Line => ({
+    en: `Opening ${code(url)}…`,
+    zh: `正在開啟 ${code(url)}…`,
+    ja: `${code(url)} を開いています…`,
+  }),
+  use_tool: (name: string): Line => ({
+    en: `Using ${code(name)}…`,
+    zh: `正在使用 ${code(name)}…`,
+    ja: `${code(name)} を使っています…`,
+  }),
+} satisfies Lines;
+
+export const chatLines = {
+  willAnswerLater: (why: Line): Line => ({
+    en: `${why.en}\n\nI have kept your message, and will answer when the model is back.`,
+    zh: `${why.zh}\n\n你的訊息我留著，模型恢復後就會回答。`,
+    ja: `${why.ja}\n\nメッセージは保存しました。モデルが戻り次第お答えします。`,
+  }),
+  modelAway: { en: "The model is not answering.", zh: "模型目前沒有回應。", ja: "モデルが応答していません。" },
+  guestUnavailable: {
+    en: "I can't answer that just now. Please try again later.",
+    zh: "我現在沒辦法回答，請稍後再試。",
+    ja: "今はお答えできません。しばらくしてからもう一度お試しください。",
+  },
+  ownerOnly: {
+    en: "Only my owner can do that.",
+    zh: "只有我的主人可以這麼做。",
+    ja: "それができるのはオーナーだけです。",
+  },
+  broke: (why: string): Line => ({
+    en: `Something went wrong inside Legwork, so that message was not finished: ${plain(why)}. Please send it again.`,
+    zh: `Legwork 內部出了問題，這則訊息沒有處理完：${plain(why)}。請再傳一次。`,
+    ja: `Legwork の内部で問題が起き、このメッセージは完了しませんでした：${plain(why)}。もう一度送ってください。`,
+  }),
+  keptRestarting: (words: string): Line => ({
+    en: `Legwork restarted three times while working on “${plain(words)}”, so I have left it. Send it again to retry.`,
+    zh: `處理「${plain(words)}」時 Legwork 重新啟動了三次，所以先不做了。要重試請再傳一次。`,
+    ja: `「${plain(words)}」の処理中に Legwork が 3 回再起動したため、中止しました。やり直すにはもう一度送ってください。`,
+  }),
+  staleChoice: {
+    en: "That has already been answered, or is no longer open. Nothing was done.",
+    zh: "這個問題已經回答過或已失效，沒有做任何事。",
+    ja: "この質問は回答済みか、すでに無効です。何も行っていません。",
+  },
+  added: (job: string): Line => ({
+    en: `Added to “${plain(job)}”.`,
+    zh: `已加入「${plain(job)}」。`,
+    ja: `「${plain(job)}」に追加しました。`,
+  }),
+  answerTaken: (job: string): Line => ({
+    en: `Thank you. “${plain(job)}” is going on with your answer.`,
+    zh: `謝謝，「${plain(job)}」會依你的回答繼續。`,
+    ja: `ありがとうございます。「${plain(job)}」を続けます。`,
+  }),
+  addOrNew: (job: string): Line => ({
+    en: `Is that for “${plain(job)}”, or something new?`,
+    zh: `這是要加進「${plain(job)}」，還是另一件新的事？`,
+    ja: `これは「${plain(job)}」への追加ですか、それとも新しい依頼ですか？`,
+  }),
+  add: { en: "Add", zh: "加進去", ja: "追加" },
+  asNew: { en: "New", zh: "新的事", ja: "新規" },
+  nothingKnownYet: {
+    en: "I have nothing to report yet.",
+    zh: "目前還沒有可以回報的內容。",
+    ja: "まだお伝えできることはありません。",
+  },
+  compactedByRule: {
+    en: "The model could not summarise our earlier messages, so I shortened them by rule. Your standing instructions, paths and links are kept.",
+    zh: "模型沒能摘要先前的對話，所以我改用規則精簡。你交代過的原則、路徑與連結都還保留著。",
+    ja: "モデルが以前の会話を要約できなかったため、規則に従って短くしました。指示、パス、リンクは残しています。",
+  },
+} satisfies Lines;

@@ -1,0 +1,89 @@
+import { code, type Line, type Lines, plain } from "./line.ts";
+
+export const commandHelp = {
+  jobs: { en: "What I am working on", zh: "我正在做什麼", ja: "作業中のジョブ" },
+  stop: { en: "Stop a job, or the answer in progress", zh: "停止工作或正在進行的回答", ja: "ジョブや回答を止める" },
+  resume: { en: "Go on with a stopped job", zh: "繼續已停止的工作", ja: "止めたジョブを再開する" },
+  new: { en: "Start a fresh conversation", zh: "開始新的對話", ja: "新しい会話を始める" },
+  compact: { en: "Shorten this conversation", zh: "精簡這段對話", ja: "この会話を短くする" },
+  status: { en: "The model, channels and spend", zh: "模型、頻道與花費", ja: "モデル、チャンネル、費用" },
+  help: { en: "This list", zh: "這份說明", ja: "この一覧" },
+} satisfies Lines;
+
+export const commandLines = {
+  intro: {
+    en: "Tell me what you need, and I will do it on your computer. Long work becomes a job, and you can keep chatting meanwhile.",
+    zh: "告訴我你需要什麼，我會在你的電腦上完成。比較久的事會變成背景工作，你可以繼續聊天。",
+    ja: "必要なことを伝えてください。あなたのコンピューターで実行します。長い作業はジョブになり、その間も会話できます。",
+  },
+  guestIntro: {
+    en: "You can chat with me here. /new starts a fresh conversation.",
+    zh: "你可以在這裡跟我聊天。/new 會開始新的對話。",
+    ja: "ここで会話できます。/new で新しい会話を始めます。",
+  },
+  didYouMean: (typed: string, meant: string): Line => ({
+    en: `There is no ${code(`/${typed}`)}. Did you mean /${meant}?`,
+    zh: `沒有 ${code(`/${typed}`)} 這個指令。你是指 /${meant} 嗎？`,
+    ja: `${code(`/${typed}`)} というコマンドはありません。/${meant} のことですか？`,
+  }),
+  unknown: (typed: string): Line => ({
+    en: `There is no ${code(`/${typed}`)}. /help lists the commands.`,
+    zh: `沒有 ${code(`/${typed}`)} 這個指令。/help 會列出所有指令。`,
+    ja: `${code(`/${typed}`)} というコマンドはありません。/help で一覧を表示します。`,
+  }),
+  idle: { en: "Nothing is running.", zh: "目前沒有在跑的工作。", ja: "実行中の作業はありません。" },
+  answering: (words: string): Line => ({
+    en: `running: “${plain(words)}”`,
+    zh: `還在跑：「${plain(words)}」`,
+    ja: `実行中：「${plain(words)}」`,
+  }),
+  waitingForYou: (words: string): Line => ({
+    en: `blocked, waiting for your answer: “${plain(words)}”`,
+    zh: `被擋住，等你回答：「${plain(words)}」`,
+    ja: `回答待ち：「${plain(words)}」`,
+  }),
+  earlier: { en: "Earlier:", zh: "先前的工作：", ja: "以前のジョブ：" },
+  stopped: { en: "Stopped.", zh: "已停止。", ja: "停止しました。" },
+  alreadyChanged: (files: readonly string[], more: number): Line => {
+    const shown = files.map(code).join(", ");
+    return {
+      en: `Already changed before the stop: ${shown}${more ? ` and ${more} more` : ""}. /undo puts them back.`,
+      zh: `停止前已經改動：${shown}${more ? `，另外還有 ${more} 個` : ""}。/undo 可以還原。`,
+      ja: `停止前に変更済み：${shown}${more ? ` ほか ${more} 件` : ""}。/undo で元に戻せます。`,
+    };
+  },
+  stopWhich: { en: "Which one should I stop?", zh: "要停止哪一件？", ja: "どれを止めますか？" },
+  resumeWhich: { en: "Which one should I go on with?", zh: "要繼續哪一件？", ja: "どれを再開しますか？" },
+  nothingToResume: {
+    en: "There is no stopped job to go on with.",
+    zh: "沒有可以繼續的工作。",
+    ja: "再開できるジョブはありません。",
+  },
+  noSuchJob: (name: string): Line => ({
+    en: `No such job matches “${plain(name)}”. /jobs lists them.`,
+    zh: `找不到符合「${plain(name)}」的工作。/jobs 會列出所有工作。`,
+    ja: `「${plain(name)}」に当たるジョブはありません。/jobs で一覧を表示します。`,
+  }),
+  fresh: { en: "Started a fresh conversation.", zh: "已開始新的對話。", ja: "新しい会話を始めました。" },
+  compacting: { en: "Shortening this conversation…", zh: "正在精簡這段對話…", ja: "この会話を短くしています…" },
+  compacted: (before: number, after: number): Line => ({
+    en: `Shortened from about ${before} to ${after} tokens.`,
+    zh: `已從約 ${before} 個 token 精簡到 ${after} 個。`,
+    ja: `約 ${before} トークンから ${after} トークンに短くしました。`,
+  }),
+  alreadyShort: {
+    en: "This conversation is as short as it can be.",
+    zh: "這段對話已經夠精簡了。",
+    ja: "この会話はこれ以上短くできません。",
+  },
+  cannotCompact: {
+    en: "I can't shorten it just now: the model is away, or it is already being shortened. /status says which.",
+    zh: "現在無法精簡：模型不在線上，或已經在精簡中。/status 可以查看。",
+    ja: "今は短くできません。モデルに接続できないか、すでに処理中です。/status で確認できます。",
+  },
+  jobCount: (count: number): Line => ({
+    en: `Jobs running: ${count}`,
+    zh: `執行中的工作：${count}`,
+    ja: `実行中のジョブ：${count}`,
+  }),
+} satisfies Lines;
