@@ -1,0 +1,158 @@
+import fc from "fast-check";
+import { expect, test, vi } from "vitest";
+import type { StepDetail } from "../../orchestrator/jobs.ts";
+import type { FakeReply, FakeRequest } from "../fakes/model.ts";
+import { planOf, startRig, step } from "./rig.ts";
+
+const UPSETS = ["add", "add", "stop", "stop-resume", "outage", "shutdown", "crash", "long-wait"] as const;
+type Upset = (typeof UPSETS)[number];
+
+const scenario = fc.record({
+  window: fc.constantFrom(4096, 8192),
+  handOff: fc.constantFrom(undefined, "too-big" as const, "looping" as const),
+  /** One die for each model call, and one upset or none for each model call and tool call. Then all goes well. */
+  dice: fc.array(fc.nat(999), { minLength: 5, maxLength: 30 }),
+  upsets: fc.array(fc.option(fc.constantFrom(...UPSETS), { nil: undefined, freq: 2 }), { minLength: 3, maxLength: 16 }),
+});
+
+const flat = (steps: StepDetail[]): StepDetail[] => steps.flatMap((each) => [each, ...flat(each.parts)]);
+
+// LEGWORK_TEST_SEED and LEGWORK_TEST_RUNS explore further than the suite has time for.
+const runs = { seed: Number(process.env.LEGWORK_TEST_SEED ?? 7), numRuns: Number(process.env.LEGWORK_TEST_RUNS ?? 25) };
+
+test("whatever the model, the owner and the machine do, a job ends once and loses nothing", { timeout: 600_000 }, () =>
+  fc.assert(
+    fc.asyncProperty(scenario, async (given) => {
+      const [dice, upsets] = [[...given.dice], [...given.upsets]];
+      /** A model call or tool waits here until the test has made its upset happen. */
+      let due: { upset: Upset; release(): void } | undefined;
+      const upsetNow = (signal?: AbortSignal) =>
+        new Promise<void>((release) => {
+          const upset = due ? undefined : upsets.shift();
+          if (!upset) return release();
+          due = { upset, release };
+          signal?.addEventListener("abort", () => release());
+        });
+
+      const env = { LEGWORK_SPLIT_DEPTH: "2", LEGWORK_STEP_ROUNDS: "4", LEGWORK_JOB_SECONDS: "100" };
+      const rig = await startRig({ env, window: given.window, duringTool: upsetNow });
+      try {
+        /** The steps seen done, as task by transcript. */
+        const finished = new Map<string, string>();
+        const steps = () => flat(rig.jobs.detail(1)?.steps ?? []);
+        let serial = 0;
+        const fresh = () => step(`task-${++serial}`, { check: serial % 5 === 0 ? "fail" : "pass", needs: [serial % 3] });
+
+        function replyTo({ decision }: FakeRequest): FakeReply | undefined {
+          const die = dice.shift();
+          if (die === undefined) return decision === "plan" ? planOf(step(`task-${++serial}`)) : undefined;
+          const pick = (...replies: (() => FakeReply)[]) => replies[die % replies.length]?.();
+          const garbage = () => ["not json", '{"steps":7}', "", "{}"][die % 4] ?? "";
+          const act = (args: object) => ({ calls: [{ name: "act", args: { what: `effect-${++serial}`, ...args } }] });
+          if (decision === "plan") {
+            const again = [...finished.values()].filter((task) => task.startsWith("task-")).map((task) => step(task));
+            const some = (count: number) => Array.from({ length: count }, fresh);
+            return pick(
+              garbage,
+              () => planOf(...some(1)),
+              () => planOf(...some(2)),
+              () => planOf(...again, ...some(3)),
+              () => planOf(...some(9)),
+            );
+          }
+          if (decision === "verdict") return pick(garbage, () => ({ json: { reason: "Because.", done: die % 3 > 0 } }));
+          if (decision) return pick(garbage, () => ({ json: { text: "See /tmp/none.pdf", summary: "Working." } }));
+          return pick(
+            () => act({}),
+            () => act({ lines: 2000 }),
+            () => act({ lines: 40 }),
+            () => "It is done.",
+            () => `It is done. ${"Much was learned. ".repeat(3)}${Array.from({ length: 900 }, (_, n) => n).join(" ")}`,
+            () => "I wrote out/none.csv.",
+            () => "On it, I will report back shortly.",
+            () => ({ calls: [{ name: "ask_owner", args: { question: "Which?", options: ["this", "that"] } }] }),
+            () => ({ calls: [{ name: "act", args: '{"what": "cut' }], finish: "length" }),
+            () => ({ text: "Half a", finish: "cut" }),
+            () => "",
+          );
+        }
+        rig.model.respond(async (request) => {
+          await upsetNow();
+          return replyTo(request);
+        });
+
+        const scope = { work: "work-0", chat: "test:1", lang: "en" } as const;
+        if (given.handOff) rig.runner.tell({ transcript: "fork", scope, text: "the goal" });
+        rig.begin("the goal", { handOff: given.handOff && { transcript: "fork", why: given.handOff } });
+
+        const additions: string[] = [];
+        /** Where each resume came among the notices. */
+        const resumes: number[] = [];
+        const resume = () => {
+          const at = rig.notices().length;
+          if (rig.jobs.resume(1)) resumes.push(at);
+        };
+        const closings = (from = resumes.at(-1), to?: number) =>
+          rig
+            .notices()
+            .slice(from, to)
+            .filter(({ ends }) => ends);
+        const noteFinished = () => {
+          for (const { stage, transcripts, task, parts } of steps()) {
+            if (stage === "done" && parts.length === 0) finished.set(transcripts.at(-1) ?? "", task);
+          }
+        };
+        const standing = () => rig.jobs.get(1)?.line.en ?? "";
+        const needsTheTest = () => due || rig.jobs.get(1)?.question || /for the model/.test(standing()) || closings()[0];
+
+        for (;;) {
+          await vi.waitUntil(needsTheTest, { interval: 2, timeout: 20_000 });
+          noteFinished();
+          const happening = due;
+          if (happening) {
+            const { upset } = happening;
+            const words = `addition-${++serial}!`;
+            if (upset === "add" && rig.jobs.add(1, words)) additions.push(words);
+            if (upset === "stop" || upset === "stop-resume") rig.jobs.stop(1);
+            if (upset === "stop-resume") resume();
+            if (upset === "outage") rig.model.down();
+            if (upset === "shutdown" || upset === "crash") await rig.restart(upset);
+            if (upset === "long-wait") await rig.clock.advance(70_000);
+            due = undefined;
+            happening.release();
+            if (upset === "outage") setTimeout(() => rig.model.up(), 5);
+          } else if (rig.jobs.get(1)?.question) {
+            expect(rig.jobs.answer(1, "this")).toBe(true);
+          } else if (closings().length === 0) {
+            await rig.clock.advance(1000);
+          } else if (/^Done|not done/.test(standing())) {
+            break;
+          } else {
+            resume();
+          }
+        }
+
+        const said = rig.notices();
+        expect(closings()).toEqual([said.at(-1)]);
+        expect(said.at(-1)?.ends === "done").toBe(steps().every(({ stage }) => stage === "done"));
+        expect(said.at(-1)?.text).not.toContain("/tmp/none.pdf");
+        for (const [at, to] of resumes.entries()) expect(closings(resumes[at - 1] ?? 0, to).length).toBeLessThan(2);
+
+        const done = steps().filter(({ stage, parts }) => stage === "done" && parts.length === 0);
+        expect(done.map(({ transcripts }) => transcripts.at(-1))).toEqual(expect.arrayContaining([...finished.keys()]));
+        const planned = done.map(({ task }) => task).filter((task) => task.startsWith("task-"));
+        expect(planned).toEqual([...new Set(planned)]);
+        expect(rig.effects).toEqual([...new Set(rig.effects)]);
+
+        const seenByRuns = rig.model.requests.flatMap(({ decision, text }) => (decision ? [] : text)).join();
+        expect(additions.filter((words) => !seenByRuns.includes(words))).toEqual([]);
+        expect(rig.model.refusals).toEqual([]);
+        expect(rig.printed.filter((line) => line.startsWith("Job "))).toEqual([]);
+      } finally {
+        due?.release();
+        await rig.close();
+      }
+    }),
+    { ...runs, endOnFailure: true },
+  ),
+);

@@ -1,0 +1,129 @@
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import * as z from "zod";
+import { jobsFeature } from "../../cli/features/jobs.ts";
+import { modelsFeature } from "../../cli/features/models.ts";
+import { type Core, openCore } from "../../core/core.ts";
+import type { Notice } from "../../core/notice.ts";
+import type { NewJob } from "../../orchestrator/jobs.ts";
+import type { ModelRequest } from "../../providers/model.ts";
+import { askOwner } from "../../runner/ask-owner.ts";
+import { BuiltInRunner } from "../../runner/built-in.ts";
+import type { Confinement } from "../../runner/confinement.ts";
+import { defineTool, succeeded } from "../../runner/tool.ts";
+import { testCore } from "../fakes/core.ts";
+import { startFakeModel } from "../fakes/model.ts";
+
+export interface RigOptions {
+  env?: Record<string, string>;
+  window?: number;
+  confinement?: Partial<Confinement>;
+  canEscalate?: boolean;
+  /** Called while the `act` tool is running. */
+  duringTool?(signal: AbortSignal): Promise<void>;
+}
+
+export type Rig = Awaited<ReturnType<typeof startRig>>;
+
+/**
+ * The real orchestrator, runner and providers against the fake model, with no chat and no sandbox. Its one tool,
+ * `act`, records its effect. A check passes unless it contains "fail".
+ */
+export async function startRig(options: RigOptions = {}) {
+  const model = await startFakeModel({ window: options.window ?? 8192 });
+  const first = testCore({ LOCAL_BASE_URL: model.url, ...options.env });
+  const { clock } = first;
+  first.db.migrate("rig", ["CREATE TABLE said (notice TEXT NOT NULL)"]);
+  const effects: string[] = [];
+  const calls: ModelRequest[] = [];
+
+  const act = defineTool({
+    spec: { name: "act", description: "Act.", example: { what: "x" } },
+    input: z.object({ what: z.string(), lines: z.number().optional() }),
+    effects: ({ what }) => [{ kind: "command", command: what, needs: [] }],
+    async run({ what, lines = 0 }, { signal }) {
+      effects.push(what);
+      await options.duringTool?.(signal);
+      return succeeded(`did ${what}${"\n一行很長的輸出 and a long line of output".repeat(lines)}`);
+    },
+  });
+  const confinement: Confinement = {
+    run: async (_as, command) => ({ kind: command.includes("fail") ? "failed" : "passed", output: "" }),
+    runRequiredTests: async () => undefined,
+    foresee: () => undefined,
+    settle() {},
+    mayRead: () => true,
+    writableFolders: () => [],
+    ...options.confinement,
+  };
+
+  function assemble(core: Core) {
+    const notify = (notice: Notice) => void core.db.run("INSERT INTO said VALUES (?)", JSON.stringify(notice));
+    const provided = modelsFeature(core, () => {});
+    const { models: real } = provided;
+    const models: typeof real = {
+      events: real.events,
+      serving: (tier) => real.serving(tier),
+      estimate: (messages, tools) => real.estimate(messages, tools),
+      canEscalate: () => options.canEscalate ?? false,
+      call(request) {
+        calls.push(request);
+        return real.call({ ...request, escalate: false });
+      },
+    };
+    const gate = { check: async () => ({ kind: "allow" }) as const, settle() {} };
+    const tools = [act, askOwner];
+    const runner = new BuiltInRunner({ core, models, tools, gate, beforeEffects: async () => {}, briefings: [] });
+    const feature = jobsFeature({ core, notify, runner, models, confinement, changes: { settle: async () => [] } });
+    const close = async () => {
+      await Promise.all([feature.close?.(), runner.close()]);
+      await provided.close?.();
+      core.db.close();
+    };
+    return { core, runner, feature, close };
+  }
+
+  let live = assemble(first);
+  let starts = 0;
+
+  return {
+    model,
+    clock,
+    effects,
+    calls,
+    workspace: first.workspace,
+    printed: first.printed,
+    get jobs() {
+      return live.feature.jobs;
+    },
+    get actions() {
+      return live.feature.actions ?? {};
+    },
+    get runner() {
+      return live.runner;
+    },
+    begin(goal: string, more: Partial<NewJob> = {}) {
+      const scope = { work: `work-${live.feature.jobs.recent(1000).length}`, chat: "test:1", lang: "en" } as const;
+      return live.feature.jobs.begin({ scope, goal, files: [], ...more }).id;
+    },
+    notices: (): Notice[] =>
+      live.core.db.all<{ notice: string }>("SELECT notice FROM said").map(({ notice }) => JSON.parse(notice)),
+    /** Goes on from a copy of the database: as it is this instant for a `crash`, or as a shutdown leaves it. */
+    async restart(how: "crash" | "shutdown", service = true) {
+      const home = join(first.paths.userHome, `home-${++starts}`);
+      mkdirSync(home);
+      if (how === "shutdown") await Promise.all([live.feature.close?.(), live.runner.close()]);
+      live.core.db.run("VACUUM INTO ?", join(home, "legwork.db"));
+      await live.close();
+      live = assemble(openCore({ env: { ...first.env, LEGWORK_HOME: home }, clock, print: first.print }));
+      await live.feature.start?.(service);
+    },
+    async close() {
+      await live.close();
+      await model.close();
+    },
+  };
+}
+
+export const step = (task: string, more: object = {}) => ({ task, done_when: `${task} is done`, check: "", ...more });
+export const planOf = (...steps: object[]) => ({ json: { name: "The job", steps } });
