@@ -8,7 +8,7 @@ import { type Lang, type Line, plain } from "../core/wording/line.ts";
 import { type Asking, type ChangedFile, isActive, type Job, type Pause } from "./job.ts";
 import { continuesChat } from "./policy.ts";
 import { statusLine, titleOf } from "./status.ts";
-import { everyStep, leavesOf, numbersOf, type Setback, type Step, skippedIn } from "./step.ts";
+import { everyStep, evidenceOf, leavesOf, numbersOf, type Setback, type Step, skippedIn } from "./step.ts";
 import type { JobEvent } from "./transitions.ts";
 
 /** The names of the jobs' buttons. Each value starts with the job's id. */
@@ -128,22 +128,29 @@ function report(job: Job, result: string, changed: string | false): Said {
 /** The finished steps that no passing check stands behind. A model's verdict is not proof. */
 function doubts(job: Job): string {
   const numbers = numbersOf(job.steps);
-  const where = (test: (step: Step, evidence: Extract<Step["stage"], { kind: "done" }>["evidence"]) => boolean) =>
-    everyStep(job.steps)
-      .filter((step) => step.stage.kind === "done" && test(step, step.stage.evidence))
-      .map(({ key }) => numbers.get(key) ?? "");
+  const steps = everyStep(job.steps);
   const groups = [
-    [reportLines.checkStillFails, where((_, { check }) => check === "failed")],
-    [reportLines.unverified, where((_, { verdict }) => verdict === "broken")],
-    [
-      reportLines.unchecked,
-      where((step, { check, verdict }) => {
-        const unproven = (check === "none" || check === "dropped") && verdict !== "broken";
-        return unproven && step.depth === 0 && !continuesChat(job, step);
-      }),
-    ],
+    [reportLines.checkStillFails, steps.filter((step) => evidenceOf(step)?.check === "failed")],
+    [reportLines.unverified, steps.filter((step) => evidenceOf(step)?.verdict === "broken")],
+    [reportLines.unchecked, uncheckedIn(job.steps).filter((step) => !continuesChat(job, step))],
   ] as const;
-  return groups.flatMap(([line, steps]) => (steps.length > 0 ? line(steps)[job.scope.lang] : [])).join(" ");
+  return groups
+    .filter(([, doubted]) => doubted.length > 0)
+    .map(([line, doubted]) => {
+      const named = doubted.slice(0, MOST_LISTED).map(({ key }) => numbers.get(key) ?? "");
+      return line(doubted.length > MOST_LISTED ? [...named, "…"] : named)[job.scope.lang];
+    })
+    .join(" ");
+}
+
+/** Done on a verdict alone. A divided step is named once, when that is so of all of it. */
+function uncheckedIn(steps: readonly Step[]): Step[] {
+  return steps.flatMap((step) => {
+    const { check, verdict } = evidenceOf(step) ?? {};
+    if (check === "passed" || check === "failed" || verdict === "broken") return [];
+    const parts = uncheckedIn(step.parts);
+    return check && step.parts.every((part) => parts.includes(part)) ? [step] : parts;
+  });
 }
 
 export function setbackLine(why: Setback = { kind: "garbled" }): Line {

@@ -54,7 +54,9 @@ export function afterFailure(step: Step, why: Setback, limits: Limits): Remedy {
   if (step.escalated) return "skip";
   const tooMuch = why.kind === "too-big" || why.kind === "looping" || why.kind === "stalled";
   if (!tooMuch && step.tries === 1) return "retry";
-  return step.depth < limits.splitDepth ? "split" : lastResort(limits);
+  // Being put in a batch was not a split.
+  const splits = step.items ? step.depth - 1 : step.depth;
+  return splits < limits.splitDepth ? "split" : lastResort(limits);
 }
 
 export const lastResort = (limits: Limits): Remedy => (limits.canEscalate ? "escalate" : "skip");

@@ -62,6 +62,8 @@ export interface Step extends PlannedStep {
 
 export const isFinished = ({ stage }: Step) => stage.kind === "done" || stage.kind === "skipped";
 
+export const evidenceOf = ({ stage }: Step) => (stage.kind === "done" ? stage.evidence : undefined);
+
 /** Nothing has been done for it, so a replan may replace it. */
 export const isUntouched = (step: Step) => step.stage.kind === "ready" && step.transcripts.length === 0;
 
@@ -100,6 +102,8 @@ export function numbersOf(steps: readonly Step[], prefix = "", numbers = new Map
 
 /** The transcript of the last step that was done, which the server is likely to have cached. */
 export function lastDoneTranscript(steps: readonly Step[]): string | undefined {
-  const done = leavesOf(steps).flatMap(({ stage, transcripts }) => (stage.kind === "done" ? { ...stage, transcripts } : []));
+  const done = leavesOf(steps).flatMap(({ stage, transcripts }) =>
+    stage.kind === "done" ? { ...stage, transcripts } : [],
+  );
   return done.sort((a, b) => b.order - a.order)[0]?.transcripts.at(-1);
 }

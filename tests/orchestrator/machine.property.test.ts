@@ -41,7 +41,8 @@ test("whatever the model, the owner and the machine do, a job ends once and lose
         const finished = new Map<string, string>();
         const steps = () => flat(rig.jobs.detail(1)?.steps ?? []);
         let serial = 0;
-        const fresh = () => step(`task-${++serial}`, { check: serial % 5 === 0 ? "fail" : "pass", needs: [serial % 3] });
+        const fresh = () =>
+          step(`task-${++serial}`, { check: serial % 5 === 0 ? "fail" : "pass", needs: [serial % 3] });
 
         function replyTo({ decision }: FakeRequest): FakeReply | undefined {
           const die = dice.shift();
@@ -103,7 +104,8 @@ test("whatever the model, the owner and the machine do, a job ends once and lose
           }
         };
         const standing = () => rig.jobs.get(1)?.line.en ?? "";
-        const needsTheTest = () => due || rig.jobs.get(1)?.question || /for the model/.test(standing()) || closings()[0];
+        const needsTheTest = () =>
+          due || rig.jobs.get(1)?.question || /for the model/.test(standing()) || closings()[0];
 
         for (;;) {
           await vi.waitUntil(needsTheTest, { interval: 2, timeout: 20_000 });
