@@ -1,0 +1,23 @@
+import { Lexer, type Token, Tokenizer, type Tokens } from "marked";
+
+const SHORT_BOLD = /^\*\*([^\s*`](?:[^*`\n]{0,200}[^\s*`])?)\*\*/;
+const CJK = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff00-\uffef]/u;
+
+/** GitHub's Markdown, but for the places where its rules garble ordinary chat. */
+class ChatTokenizer extends Tokenizer {
+  /** The rules want a space beside `**注意：**`, and Chinese and Japanese are written without spaces. */
+  override emStrong(source: string, masked: string, before = ""): Tokens.Em | Tokens.Strong | undefined {
+    const [raw, text] = SHORT_BOLD.exec(source) ?? [];
+    if (!raw || !text || !CJK.test(before + source.slice(0, raw.length + 1))) {
+      return super.emStrong(source, masked, before);
+    }
+    return { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) };
+  }
+
+  /** A single tilde is a range (10~20) or a home folder far more often than a strike. */
+  override del(source: string, masked: string, before = ""): Tokens.Del | undefined {
+    return source.startsWith("~~") ? super.del(source, masked, before) : undefined;
+  }
+}
+
+export const lex = (markdown: string): Token[] => Lexer.lex(markdown, { gfm: true, tokenizer: new ChatTokenizer() });

@@ -1,0 +1,46 @@
+import { realpath, stat } from "node:fs/promises";
+import { relative } from "node:path";
+import * as z from "zod";
+import type { Core } from "../core/core.ts";
+import type { Notify } from "../core/notice.ts";
+import { isWithin, resolvePath } from "../core/paths.ts";
+import { code } from "../core/wording/line.ts";
+import { defineTool, failed, succeeded, type Tool } from "../runner/tool.ts";
+import { channelOf } from "./channel.ts";
+import { UPLOAD_BYTES, UPLOAD_MEGABYTES } from "./telegram/upload.ts";
+
+/** A file goes only to the chat that asked, so reading it is the whole effect. */
+export function sendFileTool(core: Core, notify: Notify): Tool {
+  const absolute = (path: string) => resolvePath(path, core.workspace, core.paths.userHome);
+  return defineTool({
+    spec: {
+      name: "send_file",
+      description: "Send a file to the user's chat.",
+      example: { path: "report.pdf" },
+      aliases: ["send_document", "send_photo", "send_image", "upload_file", "attach_file", "share_file"],
+      argumentAliases: { file: "path", file_path: "path", filename: "path" },
+    },
+    input: z.object({ path: z.string() }),
+    effects: ({ path }) => [{ kind: "read", path: absolute(path) }],
+    async run({ path }, { scope }) {
+      const file = await realpath(absolute(path)).catch(() => undefined);
+      if (!file) return failed(`No such file: ${path}. Find it with search_files, or write it first.`);
+      const stats = await stat(file);
+      if (stats.isDirectory()) return failed(`${path} is a folder. Zip it with shell, then send the zip.`);
+      if (!stats.isFile()) return failed(`${path} is not a regular file.`);
+      if (stats.size === 0) return failed(`${path} is empty, so there is nothing to send.`);
+      const channel = channelOf(scope.chat);
+      if (channel === "telegram" && stats.size > UPLOAD_BYTES) {
+        return failed(
+          `${path} is over Telegram's ${UPLOAD_MEGABYTES} MB limit. Compress or split it, or give its path.`,
+        );
+      }
+
+      const shown = isWithin(file, core.workspace) ? relative(core.workspace, file) : file;
+      notify({ chat: scope.chat, kind: "result", text: code(shown), file });
+      const how =
+        channel === "telegram" ? "is on its way to the user" : "cannot be attached here; the user is told where it is";
+      return succeeded(`${shown} (${stats.size} bytes) ${how}. Leave it in place.`, { paths: [file] });
+    },
+  });
+}

@@ -1,0 +1,64 @@
+import * as z from "zod";
+import type { Incoming } from "../channel.ts";
+import { chatAt } from "./address.ts";
+import { readTap } from "./buttons.ts";
+import { nameOf, readMessage } from "./message.ts";
+import type { Bot, Update } from "./poll.ts";
+
+const user = z.object({ id: z.int(), first_name: z.string().optional(), last_name: z.string().optional() });
+/** Where a message is and who sent it. It is read apart from the content, so that a bad message can be answered. */
+const envelope = z.object({
+  message_id: z.int().optional(),
+  chat: z.object({ id: z.int(), type: z.string().optional() }),
+  from: user.optional(),
+  sender_chat: z.object({}).optional(),
+  is_topic_message: z.boolean().optional(),
+  message_thread_id: z.int().optional(),
+  migrate_to_chat_id: z.int().optional(),
+});
+const callbackQuery = z.object({
+  id: z.coerce.string(),
+  from: user,
+  data: z.string(),
+  message: envelope.optional(),
+});
+
+export type Reading =
+  | { kind: "message"; incoming: Incoming }
+  /** `buttonsOn` is the message whose buttons this tap uses up. */
+  | { kind: "tap"; incoming: Incoming; queryId: string; buttonsOn?: { chat_id: number; message_id: number } }
+  | { kind: "group-moved"; from: number; to: number }
+  | { kind: "nothing" };
+
+export function readUpdate(update: Update, bot: Bot): Reading {
+  const tap = callbackQuery.safeParse(update.callback_query).data;
+  if (tap) {
+    const where = tap.message ?? { chat: { id: tap.from.id } };
+    const { button, onCard } = readTap(tap.data);
+    const key = `${bot.id}:${update.update_id}`;
+    const incoming: Incoming = { ...origin(where, tap.from, true), key, content: { kind: "tap", button } };
+    const message_id = onCard ? undefined : tap.message?.message_id;
+    const buttonsOn = message_id === undefined ? undefined : { chat_id: where.chat.id, message_id };
+    return { kind: "tap", incoming, queryId: tap.id, buttonsOn };
+  }
+
+  const where = envelope.safeParse(update.message).data;
+  if (where?.migrate_to_chat_id) return { kind: "group-moved", from: where.chat.id, to: where.migrate_to_chat_id };
+  const read = where && readMessage(update.message, bot);
+  if (!where || !read) return { kind: "nothing" };
+  // Beside `sender_chat`, `from` is a stand-in that anyone's message can carry.
+  const from = where.sender_chat ? undefined : where.from;
+  const key = `${bot.id}:${update.update_id}`;
+  return { kind: "message", incoming: { ...origin(where, from, read.addressed), key, content: read.content } };
+}
+
+function origin(where: z.infer<typeof envelope>, from: z.infer<typeof user> | undefined, addressed: boolean) {
+  const { id, type = id > 0 ? "private" : "group" } = where.chat;
+  return {
+    // Outside topics, `message_thread_id` only names a chain of replies.
+    chat: chatAt(id, where.is_topic_message ? where.message_thread_id : undefined),
+    sender: from && String(from.id),
+    senderName: nameOf(from),
+    group: type === "private" ? undefined : { id: String(id), addressed },
+  };
+}
