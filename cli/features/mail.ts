@@ -1,6 +1,14 @@
+import { draftMailTool } from "../../secretary/mail/draft-mail.ts";
+import { DISCARD_ACTION, Drafts, SEND_ACTION } from "../../secretary/mail/drafts.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function mailFeature(_parts: Parts): Feature {
-  return {};
+export function mailFeature({ core, notify, confinement }: Parts): Feature {
+  const drafts = new Drafts(core, notify);
+  return {
+    tools: [draftMailTool(core, drafts, confinement)],
+    actions: { [SEND_ACTION]: (id, asker) => drafts.send(id, asker), [DISCARD_ACTION]: (id) => drafts.discard(id) },
+    start: () => drafts.start(),
+    close: () => drafts.close(),
+  };
 }

@@ -26,21 +26,29 @@ interface FileTool<Input> {
 
 const PATH_ALIASES = { file: "path", file_path: "path", filepath: "path", filename: "path", file_name: "path" };
 
+/** Where a path that a model wrote leads. */
+export const locate = (path: string, { workspace, paths }: Core) =>
+  realPath(resolvePath(path, workspace, paths.userHome));
+
+/** Links are followed once for a call, so that `run` gets the very paths that `effects` gave the gate. */
+export function oncePerCall<Input extends object, Found>(find: (input: Input) => Found): (input: Input) => Found {
+  const found = new WeakMap<Input, Found>();
+  return (input) => {
+    const value = found.get(input) ?? find(input);
+    found.set(input, value);
+    return value;
+  };
+}
+
 /** A tool that acts on one path. */
 export function fileTool<Input extends { path?: string }>(files: Files, tool: FileTool<Input>): Tool {
-  const { workspace, paths } = files.core;
-  const ruledOn = new WeakMap<Input, string>();
-  const locate = (input: Input) => realPath(resolvePath(input.path ?? ".", workspace, paths.userHome));
+  const pathIn = oncePerCall((input: Input) => locate(input.path ?? ".", files.core));
   return defineTool({
     spec: { ...tool.spec, argumentAliases: { ...PATH_ALIASES, ...tool.spec.argumentAliases } },
     input: tool.input,
-    effects(input) {
-      const path = ruledOn.get(input) ?? locate(input);
-      ruledOn.set(input, path);
-      return [{ kind: tool.effect, path }];
-    },
+    effects: (input) => [{ kind: tool.effect, path: pathIn(input) }],
     async run(input, context) {
-      const path = ruledOn.get(input) ?? locate(input);
+      const path = pathIn(input);
       try {
         return await tool.run(path, input, context);
       } catch (error) {
@@ -60,7 +68,8 @@ export function sizeOf(bytes: number): string {
   return bytes < 1e9 ? `${(bytes / 1e6).toFixed(1)} MB` : `${(bytes / 1e9).toFixed(1)} GB`;
 }
 
-function explain(error: unknown, path: string, files: Files): string {
+/** A failure to use `path`, for the model. Anything but a refusal or a system error is thrown on. */
+export function explain(error: unknown, path: string, files: Pick<Files, "mayRead">): string {
   if (error instanceof Refusal) return error.message;
   if (codeOf(error) === "ENOENT") return `${path} does not exist. ${suggest(path, files)}`;
   // The system's own message would name a descriptor or a scratch file.
@@ -69,7 +78,7 @@ function explain(error: unknown, path: string, files: Files): string {
   return `${path}: ${cause}.`;
 }
 
-function suggest(path: string, { mayRead }: Files): string {
+function suggest(path: string, { mayRead }: Pick<Files, "mayRead">): string {
   const folder = dirname(path);
   try {
     const meant = mayRead(folder) && nearest(basename(path), readdirSync(folder));

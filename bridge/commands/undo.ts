@@ -1,0 +1,94 @@
+import type { Core } from "../../core/core.ts";
+import type { Action, Asker, Notify } from "../../core/notice.ts";
+import { code, type Lang } from "../../core/wording/line.ts";
+import { undoLines } from "../../core/wording/undo.ts";
+import type { JobSummary, Jobs } from "../../orchestrator/jobs.ts";
+import { shortPath } from "../../runner/files/file-tool.ts";
+import { type Checkpoints, FREE_SPACE_ACTION } from "../../runner/undo/checkpoints.ts";
+import type { Undone } from "../../runner/undo/history.ts";
+import { type Fate, isDone } from "../../runner/undo/restore.ts";
+import type { Command } from "../command.ts";
+
+const UNDO_ACTION = "undo";
+const JOBS_SEARCHED = 50;
+const MOST_OFFERED = 6;
+const MOST_LISTED = 15;
+/** What went wrong comes first. */
+const FATES: readonly Fate[] = ["failed", "lost", "changed-since", "spared", "restored", "moved-back", "removed"];
+
+interface Needs {
+  core: Core;
+  checkpoints: Checkpoints;
+  notify: Notify;
+  jobs(): Jobs;
+}
+
+export function undoCommand(needs: Needs): { command: Command; actions: Record<string, Action> } {
+  const { core, checkpoints, notify, jobs } = needs;
+
+  /** Returns a refusal. An undo that happened is told by a notice, so that the chat's next turn knows of it. */
+  async function undo(work: string, { chat, lang }: Asker) {
+    const job = jobs()
+      .recent(JOBS_SEARCHED)
+      .find(({ scope }) => scope.work === work);
+    if (job?.status === "started" || job?.status === "running") return undoLines.busy;
+    const outcome = await checkpoints.undo(work);
+    if (outcome.kind === "busy") return undoLines.busy;
+    if (outcome.kind !== "undone") return job ? undoLines.nothingFor(job.name) : undoLines.nothing;
+    const { files } = outcome;
+    const choices = files.failed && [{ label: undoLines.tryAgain[lang], action: UNDO_ACTION, value: work }];
+    notify({
+      chat,
+      kind: "answer",
+      text: account(files, job?.name, core.workspace, lang),
+      choices,
+      joinsHistory: true,
+    });
+    return undefined;
+  }
+
+  async function run(name: string, asker: Asker) {
+    const { lang } = asker;
+    const named = name ? jobsCalled(name, jobs().recent(JOBS_SEARCHED)) : [];
+    if (name && named.length === 0) return { text: undoLines.noSuchJob(name)[lang] };
+    const undoable = named.filter((job) => checkpoints.list().some(({ work }) => work === job.scope.work));
+    if (new Set(undoable.map((job) => job.name)).size > 1) {
+      const choices = undoable.slice(0, MOST_OFFERED).map((job) => ({
+        label: job.name,
+        action: UNDO_ACTION,
+        value: job.scope.work,
+      }));
+      return { text: undoLines.which[lang], choices };
+    }
+    const work = (undoable[0] ?? named[0])?.scope.work ?? (await checkpoints.newest());
+    const refusal = work === undefined ? undoLines.nothing : await undo(work, asker);
+    return refusal && { text: refusal[lang] };
+  }
+
+  return {
+    command: { name: "undo", help: undoLines.help, run },
+    actions: {
+      [UNDO_ACTION]: undo,
+      [FREE_SPACE_ACTION]: async (work) => ((await checkpoints.discard(work)) ? undoLines.freed : undoLines.nothing),
+    },
+  };
+}
+
+/** By whole name, else by part of one. A mere likeness is not enough to change files on. */
+function jobsCalled(typed: string, jobs: JobSummary[]): JobSummary[] {
+  const wanted = typed.replace(/^["“「]|["”」]$/g, "").toLowerCase();
+  const exact = jobs.filter(({ name }) => name.toLowerCase() === wanted);
+  return exact.length > 0 ? exact : jobs.filter(({ name }) => wanted && name.toLowerCase().includes(wanted));
+}
+
+function account(files: Undone, name: string | undefined, workspace: string, lang: Lang): string {
+  const whole = FATES.every((fate) => isDone(fate) || !files[fate]);
+  const lists = FATES.flatMap((fate) => {
+    const paths = files[fate];
+    if (!paths) return [];
+    const items = paths.slice(0, MOST_LISTED).map((path) => code(shortPath(path, workspace)));
+    if (paths.length > MOST_LISTED) items.push(undoLines.andMore(paths.length - MOST_LISTED)[lang]);
+    return [`**${undoLines[fate][lang]}**\n${items.map((item) => `- ${item}`).join("\n")}`];
+  });
+  return [(whole ? undoLines.undone : undoLines.notAllUndone)(name)[lang], ...lists].join("\n\n");
+}
