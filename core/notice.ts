@@ -27,6 +27,8 @@ export interface Notice {
   file?: string;
   /** The chat's next turn is told that this was said. */
   joinsHistory?: boolean;
+  /** The model's own answer to a turn, which its transcript already holds. */
+  isReply?: boolean;
   /** This closes the owner's request; `legwork ask` exits on it, with 0 only for `done`. */
   ends?: "done" | "not-done";
 }

@@ -4,6 +4,7 @@ import type { Models } from "../providers/model.ts";
 import { Background } from "./background.ts";
 import { type Compacted, type CompactRequest, compact } from "./compaction/compact.ts";
 import { messagesOf } from "./compaction/trim.ts";
+import type { Changes } from "./confinement.ts";
 import { decide } from "./decide.ts";
 import { Evidence } from "./grounding/evidence.ts";
 import { Grounding, marked } from "./grounding/ground.ts";
@@ -14,7 +15,7 @@ import { NOTES, timeNote } from "./prompts.ts";
 import { abandonRound, openRoundOf } from "./round.ts";
 import type { Answered, Briefing, DecisionRequest, Runner, RunOutcome, RunRequest, Telling } from "./runner.ts";
 import type { Scope } from "./scope.ts";
-import type { BeforeEffects, Gate, Tool } from "./tool.ts";
+import type { Gate, Tool } from "./tool.ts";
 import { specOf } from "./tool-spec.ts";
 import { type Entry, NO_PROGRESS, Transcripts } from "./transcripts.ts";
 import { limitOf, sharesOf } from "./window.ts";
@@ -25,7 +26,7 @@ export interface RunnerParts {
   models: Models;
   tools: readonly Tool[];
   gate: Gate;
-  beforeEffects: BeforeEffects;
+  changes: Changes;
   briefings: readonly Briefing[];
 }
 

@@ -62,7 +62,7 @@ export async function advanceCall(
   { tool, input }: ReadyCall,
   shared: Omit<ToolContext, "signal">,
 ): Promise<CallOutcome> {
-  const { core, journal, gate } = shop;
+  const { core, journal, gate, changes } = shop;
   const timer = new AbortController();
   const context = { ...shared, signal: timer.signal };
   const ask = (asker: "gate" | "tool", question: Question): CallOutcome =>
@@ -97,12 +97,16 @@ export async function advanceCall(
       const ruling = await gate.check(tool.spec.name, effects, context);
       if (ruling.kind === "ask") return ask("gate", ruling.question);
       if (ruling.kind === "deny") return end(failed(ruling.reason));
-      await shop.beforeEffects(effects, run.scope);
     }
   } catch (error) {
     return end(failed(messageOf(error)));
   }
-  if (run.signal.aborted) return { kind: "cancelled" };
+  await changes.before(effects, run.scope);
+  const over = () => changes.after(effects, run.scope);
+  if (run.signal.aborted) {
+    over();
+    return { kind: "cancelled" };
+  }
 
   journal.start(id, !onlyLooks(effects) && tool.spec.name !== "ask_owner");
   const seconds = core.settings.get("LEGWORK_TOOL_SECONDS");
@@ -111,6 +115,8 @@ export async function advanceCall(
       ? tool.answered(asked.answer, asked.question, context)
       : tool.run(input, context),
   );
+  if (result.kind === "done" && result.later) void result.later.then(over, over);
+  else over();
   if (result.kind === "ask") return ask("tool", result.question);
   if (timer.signal.aborted && !result.ok) {
     return run.signal.aborted ? end(result, NOTES.stopped) : end(result, NOTES.timedOut(seconds), true);

@@ -1,12 +1,13 @@
 import type { Core } from "../core/core.ts";
 import type { Message, ModelFailed, Models, Priority, Tier, ToolSpec } from "../providers/model.ts";
 import type { Background } from "./background.ts";
+import type { Changes } from "./confinement.ts";
 import type { Evidence } from "./grounding/evidence.ts";
 import type { Grounding } from "./grounding/ground.ts";
 import type { Journal } from "./journal.ts";
 import { GUEST_PROMPT, ownerPrompt } from "./prompts.ts";
 import type { RunRequest } from "./runner.ts";
-import type { BeforeEffects, Gate, Tool } from "./tool.ts";
+import type { Gate, Tool } from "./tool.ts";
 import type { Transcripts } from "./transcripts.ts";
 import { type Shares, sharesOf } from "./window.ts";
 
@@ -17,7 +18,7 @@ export interface Workshop {
   tools: readonly Tool[];
   specs: readonly ToolSpec[];
   gate: Gate;
-  beforeEffects: BeforeEffects;
+  changes: Changes;
   transcripts: Transcripts;
   journal: Journal;
   evidence: Evidence;

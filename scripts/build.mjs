@@ -4,7 +4,19 @@ import { build } from "esbuild";
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
 // Every start needs these. Bundled, they load several times faster than as hundreds of small files.
-const BUNDLED = ["commander", "dotenv", "fastest-levenshtein", "marked", "openai", "p-queue", "pino", "undici", "zod"];
+const BUNDLED = [
+  "commander",
+  "croner",
+  "stemmer",
+  "dotenv",
+  "fastest-levenshtein",
+  "marked",
+  "openai",
+  "p-queue",
+  "pino",
+  "undici",
+  "zod",
+];
 
 rmSync("dist", { recursive: true, force: true });
 await build({

@@ -166,7 +166,14 @@ export class Foreground {
     const finish = (text: string, ends: Notice["ends"]) =>
       core.db.transaction(() => {
         this.finished = store.remove(id);
-        if (this.finished) this.#say({ kind: "answer", text, ends, joinsHistory: this.turn.recap });
+        if (this.finished)
+          this.#say({
+            kind: "answer",
+            text,
+            ends,
+            isReply: outcome.kind === "answered",
+            joinsHistory: this.turn.recap,
+          });
       });
 
     switch (outcome.kind) {

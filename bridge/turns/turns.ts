@@ -158,8 +158,8 @@ export class Turns {
         this.#withdrawButtons(turn);
         foreground.handOff("slow");
       } else await foreground.play();
+      if (foreground.finished || store.get(turn.id)?.state === "waiting") await changes.settle(work);
       if (foreground.finished) {
-        await changes.settle(work);
         // After the reply has left, so that it is not kept waiting.
         this.#track(new Promise(setImmediate).then(() => this.compact(turn)));
       }

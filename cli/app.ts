@@ -1,0 +1,100 @@
+import { mkdirSync, watch } from "node:fs";
+import { basename } from "node:path";
+import { serveTerminals } from "../bridge/terminal/socket.ts";
+import { type Core, type CoreOptions, openCore } from "../core/core.ts";
+import { messageOf, SetupError } from "../core/errors.ts";
+import { takeLock } from "../core/lock.ts";
+import { pathsFor } from "../core/paths.ts";
+import { runPhones } from "./phones.ts";
+import { type Wired, wire } from "./wire.ts";
+
+export class AlreadyRunning extends SetupError {}
+
+export interface App extends Wired {
+  /** Resolves once no other terminal is attached. */
+  drained(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Starts Legwork in this process. Without `service` it has no phones or timers, and leaves old work as it is. */
+export async function startApp(options: CoreOptions & { service: boolean }): Promise<App> {
+  const { home, lock: lockPath } = pathsFor(options.env);
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const lock = takeLock(lockPath);
+  if (!lock)
+    throw new AlreadyRunning(`Legwork is already running on ${home}. Stop that one first, or use \`legwork chat\`.`);
+
+  /** Undone last first. */
+  const undo: (() => unknown)[] = [lock.release];
+  const close = async () => {
+    for (let step = undo.pop(); step; step = undo.pop()) await step();
+  };
+  try {
+    const core = openCore(options);
+    undo.push(() => core.db.close());
+    const parts = wire(core);
+    const { inbox, outbox, router, turns, triage, terminal } = parts;
+    const closing = new AbortController();
+    undo.push(followSettings(core), outbox.close);
+    for (const feature of parts.features) undo.push(() => feature.close?.());
+    // Everything that runs is told to stop before anything is waited for, so that nothing starts new work meanwhile.
+    undo.push(() =>
+      Promise.all([inbox.close(), triage.close(), turns.close(), parts.jobs.close(), parts.runner.close()]),
+    );
+    undo.push(() => closing.abort());
+
+    const port = { receive: inbox.receive, wake: outbox.wake };
+    terminal.listen(port, closing.signal);
+    for (const feature of parts.features) await feature.start?.(options.service);
+    if (options.service) {
+      turns.recover();
+      triage.recover();
+    }
+    outbox.start();
+    inbox.start(router.route);
+    const onUp = () => {
+      inbox.start(router.route);
+      outbox.wake();
+    };
+    const phones = { ...parts, port, onUp, langOf: parts.chats.langOf, onReady: parts.people.offerPairing };
+    if (options.service) await runPhones(phones, closing.signal);
+
+    const socket = await serveTerminals(core.paths.socket, terminal).catch((error: unknown) => {
+      core.log.warn(`Other terminals cannot attach through ${core.paths.socket}: ${messageOf(error)}.`);
+    });
+    undo.push(() => socket?.close());
+    return { ...parts, close, drained: async () => socket?.drained() };
+  } catch (error) {
+    await close();
+    throw error;
+  }
+}
+
+/** Reports what is wrong in the settings, now and after each edit of `.env`, which applies at once. */
+function followSettings({ settings, paths, log }: Core): () => void {
+  let told: readonly string[] = [];
+  const tell = () => {
+    for (const problem of settings.problems) if (!told.includes(problem)) log.warn(problem);
+    told = settings.problems;
+  };
+  const reload = () => {
+    try {
+      settings.reload();
+      tell();
+    } catch (error) {
+      log.warn(`${paths.envFile} could not be read: ${messageOf(error)}`);
+    }
+  };
+  tell();
+  // An editor empties the file before it writes it, so the read waits for the writes to end.
+  let settling: NodeJS.Timeout | undefined;
+  const watcher = watch(paths.home, (_, name) => {
+    if (name !== basename(paths.envFile)) return;
+    clearTimeout(settling);
+    settling = setTimeout(reload, 100);
+  }).on("error", (error) => log.info({ err: error }, "the data folder is no longer watched"));
+  return () => {
+    clearTimeout(settling);
+    watcher.close();
+  };
+}

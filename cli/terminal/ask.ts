@@ -1,0 +1,47 @@
+import { createInterface } from "node:readline";
+import type { Shown } from "../../bridge/terminal/channel.ts";
+import { newOneOffChat } from "../../bridge/terminal/chats.ts";
+import { SetupError } from "../../core/errors.ts";
+import type { Environment } from "../../core/paths.ts";
+import { terminalLines } from "../../core/wording/terminal.ts";
+import { askedToStop } from "../signals.ts";
+import { displayOf, terminalLang } from "./display.ts";
+import { sit } from "./sit.ts";
+
+/** How long a stopped request has to say what it had changed. */
+const STOP_WAIT_MS = 3000;
+
+/** One request, through its job if it becomes one. A question is put on stderr and answered on stdin. */
+export async function ask(env: Environment, text: string): Promise<void> {
+  if (!text.trim()) throw new SetupError('There is nothing to do. Try: legwork ask "what is in notes.txt?"');
+  let end: (done: boolean) => void = () => {};
+  const ended = new Promise<boolean>((resolve) => {
+    end = resolve;
+  });
+  let answers: AsyncIterator<string> | undefined;
+
+  const stop = () => {
+    sitting.stop();
+    setTimeout(end, STOP_WAIT_MS, false);
+  };
+  const show = async (shown: Shown) => {
+    (shown.ends ? console.log : console.error)(displayOf(shown));
+    if (shown.ends) return end(shown.ends === "done");
+    if (shown.kind !== "question") return;
+    answers ??= createInterface({ input: process.stdin })[Symbol.asyncIterator]();
+    const answer = await answers.next();
+    if (!answer.done) return sitting.say(answer.value);
+    console.error(terminalLines.unanswered[terminalLang(env)]);
+    stop();
+  };
+  const onLost = () => {
+    console.error(terminalLines.serviceLeft[terminalLang(env)]);
+    end(false);
+  };
+
+  const sitting = await sit(env, newOneOffChat(), (event) => void ("shown" in event && show(event.shown)), onLost);
+  void askedToStop().then(stop);
+  sitting.say(text);
+  process.exitCode = (await ended) ? 0 : 1;
+  await sitting.leave();
+}

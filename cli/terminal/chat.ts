@@ -1,0 +1,71 @@
+import { clearLine, createInterface, cursorTo } from "node:readline";
+import { styleText } from "node:util";
+import type { TerminalEvent } from "../../bridge/terminal/channel.ts";
+import { TERMINAL_CHAT } from "../../bridge/terminal/chats.ts";
+import type { Environment } from "../../core/paths.ts";
+import { terminalLines } from "../../core/wording/terminal.ts";
+import { askedToStop } from "../signals.ts";
+import { displayOf, printable, terminalLang } from "./display.ts";
+import { sit } from "./sit.ts";
+
+const PROMPT = "> ";
+
+export async function chat(env: Environment): Promise<void> {
+  const { stdin, stdout } = process;
+  const lang = terminalLang(env);
+  let input: ReturnType<typeof createInterface> | undefined;
+  let onEnd: (() => void) | undefined;
+  let lost = false;
+
+  const prompt = (text: string) => {
+    if (!stdin.isTTY || !stdout.isTTY) return;
+    input?.setPrompt(text);
+    input?.prompt(true);
+  };
+  const show = (event: TerminalEvent) => {
+    // The answer's newest words run through the prompt line; the whole of it is printed once it is final.
+    if ("draft" in event) return prompt(`${styleText("dim", tickerOf(event.draft, stdout.columns))} ${PROMPT}`);
+    if (stdout.isTTY) {
+      clearLine(stdout, 0);
+      cursorTo(stdout, 0);
+    }
+    const { kind, ends } = event.shown;
+    const text = displayOf(event.shown);
+    console.log(`${stdout.isTTY && (kind === "opening" || kind === "progress") ? styleText("dim", text) : text}\n`);
+    prompt(PROMPT);
+    if (ends || kind === "question") onEnd?.();
+  };
+  const sitting = await sit(env, TERMINAL_CHAT, show, () => {
+    console.error(terminalLines.serviceLeft[lang]);
+    process.exitCode = 1;
+    lost = true;
+    input?.close();
+    onEnd?.();
+  });
+
+  if (stdin.isTTY) console.log(terminalLines.chatting[lang]);
+  input = createInterface({ input: stdin, output: stdin.isTTY ? stdout : undefined });
+  const stopping = askedToStop().then(() => {
+    lost = true;
+    input?.close();
+  });
+  prompt(PROMPT);
+  for await (const line of input) {
+    if (lost) break;
+    prompt(PROMPT);
+    if (!line.trim()) continue;
+    const answered = new Promise<void>((resolve) => {
+      onEnd = resolve;
+    });
+    sitting.say(line);
+    // Piped lines have no one to watch for the answer, so each waits for its own.
+    if (!stdin.isTTY) await Promise.race([answered, stopping]);
+  }
+  input = undefined;
+  await sitting.leave();
+}
+
+/** The end of a draft on one line, in half of the screen even if every character is double width. */
+function tickerOf(draft: string, columns = 80): string {
+  return [...printable(draft.slice(-200)).replace(/\s+/g, " ")].slice(-Math.floor(columns / 3)).join("");
+}

@@ -1,0 +1,42 @@
+import { setTimeout } from "node:timers/promises";
+import type { Seat, TerminalEvent } from "../../bridge/terminal/channel.ts";
+import { sitRemotely } from "../../bridge/terminal/socket.ts";
+import { type Environment, pathsFor } from "../../core/paths.ts";
+import { outliveStrayErrors } from "../signals.ts";
+
+export type Sitting = Omit<Seat, "leave"> & { leave(): Promise<void> };
+
+/** How long another process may hold the data folder before its socket is up. */
+const TRIES = 50;
+const BETWEEN_TRIES_MS = 100;
+
+/** Sits in a chat of the running service, or else runs Legwork in this process for as long as the sitting lasts. */
+export async function sit(
+  env: Environment,
+  chat: string,
+  show: (event: TerminalEvent) => void,
+  onLost: () => void,
+): Promise<Sitting> {
+  for (let tries = 1; ; tries++) {
+    const remote = await sitRemotely(pathsFor(env).socket, chat, show, onLost);
+    if (remote) return { ...remote, leave: async () => remote.leave() };
+
+    const { AlreadyRunning, startApp } = await import("../app.ts");
+    try {
+      const app = await startApp({ env, service: false });
+      outliveStrayErrors(app.core);
+      const seat = app.terminal.sit(chat, show);
+      return {
+        ...seat,
+        async leave() {
+          seat.leave();
+          await app.drained();
+          await app.close();
+        },
+      };
+    } catch (error) {
+      if (!(error instanceof AlreadyRunning) || tries === TRIES) throw error;
+      await setTimeout(BETWEEN_TRIES_MS);
+    }
+  }
+}

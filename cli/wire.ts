@@ -1,0 +1,146 @@
+import type { Channel, ChannelName } from "../bridge/channel.ts";
+import { Chats } from "../bridge/chats.ts";
+import { Choices } from "../bridge/choices.ts";
+import type { Command } from "../bridge/command.ts";
+import { chatCommands } from "../bridge/commands/chat.ts";
+import { workCommands } from "../bridge/commands/work.ts";
+import type { Desk } from "../bridge/desk.ts";
+import { createInbox } from "../bridge/inbox/inbox.ts";
+import { createNotify } from "../bridge/notify.ts";
+import { createOutbox } from "../bridge/outbox.ts";
+import { createPeople } from "../bridge/people/people.ts";
+import { createRouter } from "../bridge/router.ts";
+import { sendFileTool } from "../bridge/send-file.ts";
+import { createTerminal } from "../bridge/terminal/channel.ts";
+import { TERMINAL_CHAT } from "../bridge/terminal/chats.ts";
+import { Triage } from "../bridge/triage/triage.ts";
+import { TurnStore } from "../bridge/turns/store.ts";
+import { Turns } from "../bridge/turns/turns.ts";
+import type { Core } from "../core/core.ts";
+import type { Action } from "../core/notice.ts";
+import type { Jobs } from "../orchestrator/jobs.ts";
+import { askOwner } from "../runner/ask-owner.ts";
+import { BuiltInRunner } from "../runner/built-in.ts";
+import type { Feature } from "./feature.ts";
+import { filesFeature } from "./features/files.ts";
+import { jobsFeature } from "./features/jobs.ts";
+import { mailFeature } from "./features/mail.ts";
+import { memoryFeature } from "./features/memory.ts";
+import { modelsFeature } from "./features/models.ts";
+import { safetyFeature } from "./features/safety.ts";
+import { skillsFeature } from "./features/skills.ts";
+import { timersFeature } from "./features/timers.ts";
+import { undoFeature } from "./features/undo.ts";
+import { useToolFeature } from "./features/use-tool.ts";
+import { webFeature } from "./features/web.ts";
+import type { Parts } from "./parts.ts";
+
+export type Wired = ReturnType<typeof wire>;
+
+/** Builds every part and joins them. Nothing starts here; the tables are checked and migrated. */
+export function wire(core: Core) {
+  const terminal = createTerminal();
+  const channels = new Map<ChannelName, Channel>([["terminal", terminal]]);
+  const people = createPeople(core);
+  const chats = new Chats(core);
+  const choices = new Choices(core);
+  const outbox = createOutbox(core, {
+    channels,
+    isOwnerChat: people.isOwnerChat,
+    ownerChat: (channel) => (channel === "terminal" ? TERMINAL_CHAT : people.ownerChat(channel)),
+  });
+  const tellFeatures: Feature["onSaid"] = (said) => {
+    for (const feature of features) feature.onSaid?.(said);
+  };
+  const notify = createNotify(core, {
+    chats,
+    choices,
+    put: outbox.put,
+    onNotice({ chat, text, joinsHistory, isReply }) {
+      if ((joinsHistory || isReply) && people.isOwnerChat(chat)) tellFeatures({ chat, by: "legwork", text });
+    },
+  });
+
+  const serving = modelsFeature(core, notify);
+  const safety = safetyFeature(core, notify);
+  const { models } = serving;
+  const { gate, confinement } = safety;
+  const parts: Parts = { core, notify, gate, confinement, jobs: (): Jobs => jobs };
+  const undo = undoFeature(parts);
+  const [memory, timers, skills] = [memoryFeature(parts), timersFeature(parts), skillsFeature(parts)];
+  const own: Feature = { tools: [sendFileTool(core, notify), askOwner] };
+  const withTools = [filesFeature(parts), safety, webFeature(parts), own, timers, memory, mailFeature(parts), skills];
+  const rare = useToolFeature(
+    parts,
+    withTools.flatMap((feature) => feature.rareTools ?? []),
+  );
+
+  const { changes } = undo;
+  const runner = new BuiltInRunner({
+    core,
+    models,
+    gate,
+    changes,
+    tools: [...withTools, rare].flatMap((feature) => feature.tools ?? []),
+    briefings: withTools.flatMap((feature) => feature.briefing ?? []),
+  });
+  const working = jobsFeature({ core, notify, runner, models, confinement, changes });
+  const { jobs } = working;
+  /** In the order that they start; they close in reverse. */
+  const features: Feature[] = [
+    serving,
+    undo,
+    ...withTools.filter((feature) => feature !== timers),
+    rare,
+    working,
+    timers,
+  ];
+
+  const desk: Desk = { core, notify, runner, jobs, changes, channels, chats, choices, store: new TurnStore(core) };
+  const turns = new Turns(desk);
+  const triage = new Triage(desk, turns);
+  const work = workCommands(desk, turns, (chat) => inbox.abandon(chat));
+  const status = async () => (await Promise.all(features.map((feature) => feature.status?.() ?? []))).flat();
+  const commands: Command[] = [
+    ...work.commands,
+    ...features.flatMap((feature) => feature.commands ?? []),
+    ...chatCommands(desk, turns, { all: () => commands, status }),
+  ];
+  const actions: Record<string, Action> = Object.assign(
+    {},
+    ...[...features, work, turns, triage].map((part) => part.actions),
+  );
+  const router = createRouter({
+    desk,
+    turns,
+    triage,
+    commands,
+    actions,
+    stopChat: work.stopChat,
+    jobOf: outbox.jobOf,
+    settle: (id) => inbox.settle(id),
+    onOwnerSaid: (chat, text) => tellFeatures({ chat, by: "owner", text }),
+  });
+  const inbox = createInbox(core, { people, notify, channels, langOf: chats.langOf, isUrgent: router.isUrgent });
+
+  return {
+    ...desk,
+    channels,
+    terminal,
+    people,
+    inbox,
+    outbox,
+    router,
+    turns,
+    triage,
+    commands,
+    features,
+    models,
+    serving,
+    safety,
+    memory,
+    timers,
+    skills,
+    rare,
+  };
+}

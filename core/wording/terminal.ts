@@ -1,0 +1,31 @@
+import type { Line, Lines } from "./line.ts";
+
+/** These go straight to a terminal, so they are plain text. */
+export const terminalLines = {
+  ready: { en: "Terminal: ready", zh: "終端機：就緒", ja: "ターミナル：準備完了" },
+  running: (workspace: string): Line => ({
+    en: `Legwork is running, and works in ${workspace}. Ctrl-C stops it.`,
+    zh: `Legwork 已啟動，工作資料夾是 ${workspace}。按 Ctrl-C 結束。`,
+    ja: `Legwork を起動しました。作業フォルダは ${workspace} です。Ctrl-C で終了します。`,
+  }),
+  noPhone: {
+    en: "No phone channel is set up. `legwork chat` talks to it here; `legwork setup` adds Telegram or LINE.",
+    zh: "尚未設定手機頻道。用 `legwork chat` 在這裡對話，或用 `legwork setup` 加入 Telegram 或 LINE。",
+    ja: "スマートフォンのチャンネルは未設定です。`legwork chat` でここから話せます。`legwork setup` で Telegram や LINE を追加できます。",
+  },
+  chatting: {
+    en: "Type a message. /help lists the commands; Ctrl-D leaves.",
+    zh: "請輸入訊息。/help 列出指令，按 Ctrl-D 離開。",
+    ja: "メッセージを入力してください。/help でコマンド一覧、Ctrl-D で終了します。",
+  },
+  unanswered: {
+    en: "That needs your answer, and there is no terminal to give one. The work was stopped.",
+    zh: "這需要你的回答，但目前沒有終端機可以輸入，工作已停止。",
+    ja: "回答が必要ですが、入力できるターミナルがありません。作業を停止しました。",
+  },
+  serviceLeft: {
+    en: "The Legwork service stopped. Unfinished work goes on when it starts again.",
+    zh: "Legwork 服務已停止。未完成的工作會在它重新啟動後繼續。",
+    ja: "Legwork のサービスが停止しました。未完了の作業は次の起動時に再開します。",
+  },
+} satisfies Lines;
