@@ -1,7 +1,28 @@
+import { mcpLines } from "../../core/wording/mcp.ts";
+import { McpServers } from "../../runner/mcp/servers.ts";
+import { McpTools } from "../../runner/mcp/tools.ts";
 import type { Tool } from "../../runner/tool.ts";
+import { useTool } from "../../runner/use-tool.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function useToolFeature(_parts: Parts, _rareTools: readonly Tool[]): Feature {
-  return {};
+export function useToolFeature({ core }: Parts, rareTools: readonly Tool[]): Feature {
+  const servers = new McpServers(core);
+  const mcp = new McpTools(core, servers);
+  return {
+    tools: [useTool(rareTools, mcp)],
+    briefing: (words) => mcp.briefing(words),
+    status() {
+      const { file, problem, servers: all } = servers.status();
+      const working = all.filter((server) => !server.problem).map(({ name }) => name);
+      return [
+        ...(problem ? [mcpLines.unread(file, problem)] : []),
+        ...(working.length > 0 ? [mcpLines.servers(working)] : []),
+        ...all.flatMap((server) => (server.problem ? [mcpLines.broken(server.name, server.problem)] : [])),
+      ];
+    },
+    // Reading the file makes its tokens known as secrets, before any tool could show one.
+    start: () => void servers.all(),
+    close: () => servers.close(),
+  };
 }

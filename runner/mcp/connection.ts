@@ -1,0 +1,129 @@
+import { existsSync, mkdirSync } from "node:fs";
+import { join } from "node:path";
+import { Client } from "@modelcontextprotocol/sdk/client/index.js";
+import { SSEClientTransport } from "@modelcontextprotocol/sdk/client/sse.js";
+import { StreamableHTTPClientTransport } from "@modelcontextprotocol/sdk/client/streamableHttp.js";
+import { StdioServerTransport } from "@modelcontextprotocol/sdk/server/stdio.js";
+import type { Transport } from "@modelcontextprotocol/sdk/shared/transport.js";
+import {
+  type CallToolResult,
+  CallToolResultSchema,
+  ListToolsResultSchema,
+  McpError,
+  type Tool as McpTool,
+  ToolListChangedNotificationSchema,
+} from "@modelcontextprotocol/sdk/types.js";
+import type { Core } from "../../core/core.ts";
+import { codeOf, messageOf } from "../../core/errors.ts";
+import { NOT_FOUND_STATUS, only, spawnTethered, type Tethered } from "../../core/tether.ts";
+import { tailOf } from "../../core/tokens.ts";
+import type { Launch } from "./config.ts";
+
+/** Enough to find programs, a proxy and a screen. Keys reach a server only through its own `env`. */
+const INHERITED = [
+  ...["PATH", "HOME", "USER", "LOGNAME", "SHELL", "LANG", "LC_ALL", "TZ", "TMPDIR"],
+  ...["DISPLAY", "WAYLAND_DISPLAY", "XAUTHORITY", "XDG_RUNTIME_DIR"],
+  ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "NODE_EXTRA_CA_CERTS"],
+];
+const MOST_TOOLS = 1000;
+/** The SDK's own limit is a minute. Ours come through signals. */
+const NO_LIMIT = { timeout: 2 ** 31 - 1 };
+
+/** One run of one server. Its methods reject with a reason that the owner can act on. */
+export class Connection {
+  closed = false;
+  /** The server has said that its tools are no longer those last listed. */
+  stale = false;
+  readonly #client = new Client({ name: "legwork", version: "1" });
+  #child?: Tethered;
+  /** Why the server ended, when it was not at our wish. */
+  #death?: string;
+
+  constructor(
+    private readonly core: Core,
+    private readonly launch: Launch,
+  ) {
+    this.#client.onclose = () => void this.close();
+    this.#client.setNotificationHandler(ToolListChangedNotificationSchema, () => {
+      this.stale = true;
+    });
+  }
+
+  open(): Promise<void> {
+    return this.#explained(() => this.#client.connect(this.#transport(), NO_LIMIT));
+  }
+
+  listTools(): Promise<McpTool[]> {
+    return this.#explained(async () => {
+      this.stale = false;
+      const tools: McpTool[] = [];
+      let cursor: string | undefined;
+      while (this.#client.getServerCapabilities()?.tools && tools.length < MOST_TOOLS) {
+        const page = await this.#client.request({ method: "tools/list", params: { cursor } }, ListToolsResultSchema);
+        tools.push(...page.tools);
+        cursor = page.nextCursor;
+        if (!cursor || page.tools.length === 0) break;
+      }
+      return tools.slice(0, MOST_TOOLS);
+    });
+  }
+
+  call(name: string, input: Record<string, unknown>, signal: AbortSignal): Promise<CallToolResult> {
+    const request = { method: "tools/call", params: { name, arguments: input } } as const;
+    return this.#explained(() => this.#client.request(request, CallToolResultSchema, { signal, ...NO_LIMIT }));
+  }
+
+  async close(): Promise<void> {
+    const wasOpen = !this.closed;
+    this.closed = true;
+    await Promise.all([wasOpen && this.#client.close(), this.#child?.end()]);
+  }
+
+  #transport(): Transport {
+    const { core, launch } = this;
+    if (launch.kind !== "stdio") {
+      const Remote = launch.kind === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
+      return new Remote(new URL(launch.url), { requestInit: { headers: launch.headers } });
+    }
+    // Never the workspace by default: `npx` and `python -m` would run, unconfined, what a model had put there.
+    const cwd = launch.cwd ?? join(core.paths.home, "mcp");
+    if (!launch.cwd) mkdirSync(cwd, { recursive: true });
+    if (!existsSync(cwd)) throw new Error(`its "cwd", ${cwd}, does not exist`);
+    const env = { ...only(core.env, INHERITED), ...launch.env };
+    const child = spawnTethered(launch.command, launch.args, { cwd, env });
+    this.#child = child;
+    void child.ended.then(({ status, lastWords }) => {
+      if (!this.closed) this.#death = deathOf(launch.command, status, lastWords);
+      return this.close();
+    });
+    // The SDK's client transport spawns by itself, with no tether. This one speaks the same lines over any two streams.
+    return new StdioServerTransport(child.stdout, child.stdin);
+  }
+
+  async #explained<Result>(act: () => Promise<Result>): Promise<Result> {
+    try {
+      return await act();
+    } catch (error) {
+      const reason = this.#death ?? reasonOf(error);
+      // Anything but the server's own answer means that the line is bad, or its session over.
+      if (!(error instanceof McpError)) await this.close();
+      throw new Error(this.core.secrets.mask(reason));
+    }
+  }
+}
+
+function deathOf(command: string, status: number | undefined, lastWords: string): string {
+  if (status === NOT_FOUND_STATUS && lastWords.includes(`exec: ${command}`)) {
+    const fix = /\s/.test(command) ? 'Put only the program in "command", and the rest in "args"' : "Give its full path";
+    return `the program "${command}" was not found. ${fix}`;
+  }
+  const said = lastWords.replace(/^\s+at .*$/gm, "").replace(/\s+/g, " ");
+  return `it ended${status === undefined ? "" : ` with status ${status}`}${said && `: ${tailOf(said, 120)}`}`;
+}
+
+function reasonOf(error: unknown): string {
+  const code = codeOf(error);
+  if (code === "401" || code === "403") return `it refused us (HTTP ${code}). Put its token in "headers" in mcp.json`;
+  const cause = error instanceof TypeError ? error.cause : undefined;
+  return cause ? `it cannot be reached (${codeOf(cause) ?? messageOf(cause)})` : messageOf(error).slice(0, 600);
+}
