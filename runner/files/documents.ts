@@ -30,19 +30,25 @@ type Cell = string | number | boolean | Date | null;
 
 const READERS: Record<DocumentKind, (bytes: Uint8Array, signal?: AbortSignal) => Promise<string>> = {
   async pdf(bytes, signal) {
-    const { text: pages } = await parseApart<{ text: string[] }>("unpdf", "extractText(bytes)", bytes, signal);
-    if (!pages.some((page) => page.trim())) throw new Refusal("This PDF has no text to extract. It may be a scan.");
-    return pages
-      .map((page, index) => `[Page ${index + 1} of ${pages.length}]\n${page.trim() || "(no text)"}`)
-      .join("\n");
+    const { parsed, warnings } = await parseApart<{ text: string[] }>("unpdf", "extractText(bytes)", bytes, signal);
+    // Older Chinese and Japanese PDFs rely on character maps that are not in the file, and the library leaves their text out.
+    const gap = warnings.includes("loadFont")
+      ? ["[Some text is MISSING: its font cannot be read here. Try pdftotext in shell.]"]
+      : [];
+    const pages = parsed.text.map((page) => page.trim());
+    if (!pages.some(Boolean)) throw new Refusal(gap[0] ?? "This PDF has no text to extract. It may be a scan.");
+    return [
+      ...gap,
+      ...pages.map((page, index) => `[Page ${index + 1} of ${pages.length}]\n${page || "(no text)"}`),
+    ].join("\n");
   },
 
   async docx(bytes, signal) {
     const call = "convertToHtml({ buffer: Buffer.from(bytes) }, { convertImage: () => [] })";
-    const { value } = await parseApart<{ value: string }>("mammoth", call, bytes, signal);
+    const { parsed } = await parseApart<{ value: string }>("mammoth", call, bytes, signal);
     const { convert } = await import("html-to-text");
     const headings = [1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } }));
-    return convert(value, {
+    return convert(parsed.value, {
       wordwrap: false,
       selectors: [
         ...headings,
@@ -54,7 +60,12 @@ const READERS: Record<DocumentKind, (bytes: Uint8Array, signal?: AbortSignal) =>
 
   async xlsx(bytes, signal) {
     type Sheets = { sheet: string; data: Cell[][] }[];
-    const sheets = await parseApart<Sheets>("read-excel-file/node", "default(Buffer.from(bytes))", bytes, signal);
+    const { parsed: sheets } = await parseApart<Sheets>(
+      "read-excel-file/node",
+      "default(Buffer.from(bytes))",
+      bytes,
+      signal,
+    );
     return sheets
       .flatMap(({ sheet, data }) => [`[Sheet: ${sheet}]`, ...data.map((row) => row.map(csvField).join(","))])
       .join("\n");
@@ -76,18 +87,18 @@ async function parseApart<Parsed>(name: string, call: string, bytes: Uint8Array,
   const url = pathToFileURL(createRequire(import.meta.url).resolve(name)).href;
   const program = `
     const { parentPort, workerData: { url, bytes } } = require("node:worker_threads");
-    import(url).then((library) => library.${call}).then((parsed) => parentPort.postMessage(parsed));`;
+    let warnings = "";
+    console.log = console.warn = (...words) => (warnings += words.join(" "));
+    import(url).then((library) => library.${call}).then((parsed) => parentPort.postMessage({ parsed, warnings }));`;
   const memoryBefore = process.memoryUsage.rss();
   const worker = new Worker(program, {
     eval: true,
     execArgv: [],
-    workerData: { url, bytes },
-    stdout: true,
-    stderr: true,
+    workerData: { url, bytes: new Uint8Array(bytes) },
   });
   let watch: NodeJS.Timeout | undefined;
   try {
-    return await new Promise<Parsed>((resolve, reject) => {
+    return await new Promise<{ parsed: Parsed; warnings: string }>((resolve, reject) => {
       worker.once("message", resolve).on("error", reject);
       worker.once("exit", () => reject(new Error("its reader gave up")));
       // Real time, whatever the core's clock says: memory fills in real time.

@@ -17,11 +17,14 @@ const TOLD = {
   repeat: "The owner already has this draft. Only they can send it.",
 };
 
+/** Models often give several addresses as a list. */
+const addresses = z.preprocess((given) => (Array.isArray(given) ? given.join(", ") : given), z.string());
+
 const input = z.object({
-  to: z.string(),
+  to: addresses,
   subject: z.string(),
   body: z.string(),
-  cc: z.string().optional(),
+  cc: addresses.optional(),
   attach: z.array(z.string()).optional(),
   in_reply_to: z.string().optional(),
 });

@@ -19,7 +19,7 @@ export interface Letter {
 }
 
 /** Controls, direction overrides and hidden tags: they would let a mail say more than it shows. Joiners stay. */
-const UNSEEN = /(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}\u{e0100}-\u{e01ef}]/gu;
+const UNSEEN = /(?![\n\t\u200c\u200d])[\p{Cc}\p{Cf}]|[\u{e0100}-\u{e01ef}]/gu;
 
 export const visible = (text: string) =>
   text

@@ -1,0 +1,256 @@
+import { execFileSync } from "node:child_process";
+import * as fs from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { expect, onTestFinished, test, vi } from "vitest";
+import type { Notice } from "../../../core/notice.ts";
+import type { Effect } from "../../../runner/tool.ts";
+import { TICK_MS } from "../../../runner/undo/blame.ts";
+import { Checkpoints } from "../../../runner/undo/checkpoints.ts";
+import { LIMITS, type Limits } from "../../../runner/undo/survey.ts";
+import { testCore } from "../../fakes/core.ts";
+import { filesIn } from "../files/rig.ts";
+
+/** Every file counts as too large to copy. */
+const LINKED = { fileBytes: 0 };
+
+function setUp(limits: Partial<Limits> = {}, core = testCore()) {
+  const notices: Notice[] = [];
+  const confinement = { mayRead: () => true, writableFolders: () => [core.workspace] };
+  const checkpoints = new Checkpoints(core, confinement, (notice) => notices.push(notice), { ...LIMITS, ...limits });
+  onTestFinished(() => checkpoints.close());
+  const sh = (command: string) =>
+    execFileSync("sh", ["-c", command], { cwd: core.workspace, encoding: "utf8", stdio: "pipe" });
+
+  /** Starts a call, and returns what ends it. */
+  async function begin(work: string, effect: Effect) {
+    const [effects, scope] = [[effect], { work, chat: "telegram:1", lang: "en" as const }];
+    await checkpoints.before(effects, scope);
+    return () => checkpoints.after(effects, scope);
+  }
+  async function shell(work: string, command: string) {
+    const end = await begin(work, { kind: "command", command, needs: [] });
+    sh(command);
+    end();
+  }
+  const short = (path: string) => path.slice(core.workspace.length + 1);
+  const settle = async (work: string) =>
+    (await checkpoints.settle(work)).map(({ path, how }) => `${how} ${short(path)}`);
+  async function undo(work: string) {
+    const outcome = await checkpoints.undo(work);
+    if (outcome.kind !== "undone") return outcome.kind;
+    return Object.fromEntries(Object.entries(outcome.files).map(([fate, paths]) => [fate, paths.map(short)]));
+  }
+  /** The owner's own edit, clear of the file times of the calls on either side. */
+  async function byHand(command: string) {
+    const tick = (from = Date.now()) => vi.waitUntil(() => Date.now() > from + TICK_MS * 2, { interval: 5 });
+    await tick();
+    sh(command);
+    await tick();
+  }
+  const tree = () => treeOf(core.workspace);
+  return { core, checkpoints, notices, sh, begin, shell, settle, undo, byHand, tree, ...filesIn(core.workspace) };
+}
+
+function treeOf(path: string): unknown {
+  const stats = fs.lstatSync(path);
+  if (stats.isSymbolicLink()) return { link: fs.readlinkSync(path) };
+  if (stats.isFile()) return [fs.readFileSync(path, "utf8"), stats.mode, Math.round(stats.mtimeMs)];
+  return Object.fromEntries(fs.readdirSync(path).map((name) => [name, treeOf(join(path, name))]));
+}
+
+test("what a command adds, changes, moves and deletes is listed, and put back", async () => {
+  const { sh, shell, settle, undo, tree } = setUp();
+  sh("mkdir -p d/empty; echo a >a; echo b >d/b; echo c >c; echo m >m; chmod 755 c; ln -s a link");
+  const before = tree();
+  await shell("w", "echo more >>a; rm -r d c link; mkdir -p n/e; echo new >n/e/w; mv m n/m");
+  expect(await settle("w")).toEqual([
+    "changed a",
+    "removed c",
+    "removed d/b",
+    "removed link",
+    "removed m",
+    "added n/e/w",
+    "added n/m",
+  ]);
+  expect(await undo("w")).toEqual({ restored: ["a", "c", "d/b", "link"], "moved-back": ["m"], removed: ["n/e/w"] });
+  expect(tree()).toEqual(before);
+  expect(await undo("w")).toBe("nothing");
+});
+
+test.each([
+  ["copied", {}],
+  ["linked", LINKED],
+])("any run of file operations on %s files is undone exactly", { timeout: 60_000 }, (_, limits) => {
+  const name = fc.constantFrom("a", "b", "d", "d/x", "d/e", "d/e/y", "n");
+  const operation = fc.oneof(
+    fc.tuple(name, name).map(([from, to]) => `mv ${from} ${to}`),
+    fc.tuple(fc.constantFrom("rm -rf", "mkdir -p", "ln -s nowhere", "chmod u+x"), name).map((words) => words.join(" ")),
+    name.map((path) => `echo new >t && mv t ${path}`),
+  );
+  const runs = fc.array(fc.array(operation, { minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 3 });
+  const isUndone = fc.asyncProperty(runs, async (commands) => {
+    const { core, sh, shell, settle, undo, tree } = setUp(limits);
+    sh("mkdir -p d/e; for f in a b d/x d/e/y; do echo $f >$f; done");
+    const before = tree();
+    for (const command of commands) {
+      await shell("w", `${command.join("; ")}; true`);
+      await core.clock.advance(5000);
+    }
+    await settle("w");
+    await undo("w");
+    expect(tree()).toEqual(before);
+  });
+  return fc.assert(isUndone, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 20) });
+});
+
+test("what the owner changed afterwards is never overwritten or removed", async () => {
+  const { sh, shell, settle, undo, byHand, read } = setUp();
+  sh("for f in a b c; do echo old >$f; done");
+  await shell("w", "echo new >a; echo new >b; rm c; mkdir d; echo new >d/made");
+  await settle("w");
+  await byHand("echo mine >a; echo mine >c; echo mine >>d/made");
+  expect(await undo("w")).toEqual({ "changed-since": ["a", "c", "d/made"], restored: ["b"] });
+  expect(["a", "b", "c", "d/made"].map(read)).toEqual(["mine\n", "old\n", "mine\n", "new\nmine\n"]);
+});
+
+test("the owner's edits between a job's commands are not the job's", async () => {
+  const { core, checkpoints, sh, shell, settle, undo, byHand, read } = setUp();
+  sh("echo old >diary; echo old >junk");
+  await shell("w", "echo 1 >one");
+  await byHand("echo mine >diary; echo mine >photo");
+  await shell("w", "echo 2 >two");
+  await core.clock.advance(5000);
+  await checkpoints.discard("waits for the look at the folder");
+  await byHand("rm junk");
+  expect(await settle("w")).toEqual(["added one", "added two"]);
+  await undo("w");
+  expect([fs.readdirSync(core.workspace), read("diary")]).toEqual([["diary", "photo"], "mine\n"]);
+});
+
+test("two works in one folder each get their own files, even while one's command runs", async () => {
+  const { sh, begin, shell, settle, undo, byHand, read, write, at } = setUp();
+  sh("echo old >x; echo old >y");
+  const endBuild = await begin("job", { kind: "command", command: "make", needs: [] });
+  await byHand("echo built >out1");
+  await shell("turn", "rm x; echo t >t");
+  const endWrite = await begin("turn", { kind: "write", path: at("notes/n") });
+  write("notes/n", "n");
+  endWrite();
+  await byHand("echo built >out2");
+  expect(await settle("turn")).toEqual(["added notes/n", "added t", "removed x"]);
+  expect(await undo("job")).toBe("busy");
+  await undo("turn");
+  sh("rm y");
+  endBuild();
+  expect(await settle("job")).toEqual(["added out1", "added out2", "removed y"]);
+  expect([read("x"), fs.existsSync(at("notes"))]).toEqual(["old\n", false]);
+});
+
+test("undoing again goes further back", async () => {
+  const { checkpoints, sh, shell, settle, undo, read } = setUp();
+  sh("echo 0 >a");
+  for (const work of ["1", "2"]) {
+    await shell(work, `echo ${work} >a`);
+    await settle(work);
+  }
+  await shell("looks only", "cat a");
+  await settle("looks only");
+  for (const expected of ["1\n", "0\n"]) {
+    await undo((await checkpoints.newest())!);
+    expect(read("a")).toBe(expected);
+  }
+  expect(await checkpoints.newest()).toBeUndefined();
+});
+
+test("git's state is left alone, but a deleted repository comes back with its history", async () => {
+  const { sh, shell, settle, undo, read } = setUp();
+  const commit = "git add -A; git -c user.name=n -c user.email=n@example.test commit -qm";
+  sh(`git init -q repo; cd repo; echo 1 >a; ${commit} first`);
+  await shell("edit", `cd repo; echo 2 >a; ${commit} second`);
+  expect(await settle("edit")).toEqual(["changed repo/a"]);
+  await undo("edit");
+  await shell("delete", "rm -rf repo");
+  expect(await settle("delete")).toEqual(["removed repo/a"]);
+  await undo("delete");
+  expect([read("repo/a"), sh("git -C repo log --format=%s")]).toEqual(["1\n", "second\nfirst\n"]);
+});
+
+test("a moved project takes its node_modules back with it", async () => {
+  const { sh, shell, settle, undo, tree } = setUp();
+  sh("mkdir -p p/node_modules/x; echo a >p/a; echo x >p/node_modules/x/x");
+  const before = tree();
+  await shell("w", "mkdir old; mv p old");
+  await settle("w");
+  await undo("w");
+  expect(tree()).toEqual(before);
+});
+
+test("30 GB is moved, deleted and put back without a copy, with one warning beforehand", async () => {
+  const { core, sh, begin, shell, settle, undo, notices, at } = setUp();
+  sh("truncate -s 10G a.mkv b.iso c.zip");
+  const inodes = () => ["a.mkv", "b.iso", "c.zip"].map((name) => fs.statSync(at(name)).ino);
+  const before = inodes();
+  (await begin("w", { kind: "command", command: "ls", needs: [] }))();
+  expect(notices.map(({ text }) => text)).toEqual([expect.stringContaining("3 files")]);
+  await shell("w", "mkdir films; mv a.mkv films; rm b.iso");
+  await settle("w");
+  expect(notices[1]).toMatchObject({ text: expect.stringContaining("10.7 GB"), choices: [{ value: "w" }] });
+  expect(["films/a.mkv", "c.zip"].map((name) => fs.statSync(at(name)).nlink)).toEqual([1, 1]);
+  await undo("w");
+  expect(inodes()).toEqual(before);
+  expect(sh(`find ${core.paths.home}/undo -type f`)).toBe("");
+  await shell("later", "ls");
+  expect(notices).toHaveLength(2);
+});
+
+test("when an old version is lost, undo says so and keeps the new files", async () => {
+  const { sh, shell, settle, undo, read } = setUp(LINKED);
+  sh("echo precious >big");
+  await shell("w", "cp big backup; echo x >big");
+  await settle("w");
+  expect(await undo("w")).toEqual({ lost: ["big"], spared: ["backup"] });
+  expect(read("backup")).toBe("precious\n");
+});
+
+test("a folder with too many files is announced before the command", async () => {
+  const { sh, begin, notices } = setUp({ entries: 3 });
+  sh("touch a b c d");
+  await begin("w", { kind: "command", command: "rm a", needs: [] });
+  expect(notices[0]?.text).toContain("cannot cover");
+});
+
+test("undo does not write through a link that has replaced a folder", async () => {
+  const { sh, shell, settle, undo, byHand, at } = setUp();
+  sh("mkdir d ../out; echo a >d/a");
+  await shell("w", "rm d/a");
+  await settle("w");
+  await byHand("rmdir d; ln -s ../out d");
+  expect(await undo("w")).toEqual({ failed: ["d/a"] });
+  expect(fs.readdirSync(at("../out"))).toEqual([]);
+  await byHand("rm d");
+  expect(await undo("w")).toEqual({ restored: ["d/a"] });
+});
+
+test("a command cut off by a crash can be undone after the restart", async () => {
+  const { core, sh, begin, read } = setUp();
+  sh("echo old >a");
+  await begin("w", { kind: "command", command: "rm a", needs: [] });
+  sh("rm a");
+  const restarted = setUp({}, core);
+  await restarted.checkpoints.start();
+  expect(await restarted.undo("w")).toEqual({ restored: ["a"] });
+  expect(read("a")).toBe("old\n");
+});
+
+test("history is bounded in number and in age", async () => {
+  const { core, checkpoints, sh, shell, settle } = setUp();
+  for (let n = 0; n < 23; n++) {
+    await shell(`w${n}`, `echo ${n} >a`);
+    await settle(`w${n}`);
+  }
+  expect(checkpoints.list()).toHaveLength(20);
+  await core.clock.advance(8 * 86_400_000);
+  await checkpoints.start();
+  expect([checkpoints.list(), sh(`find ${core.paths.home}/undo -type f`)]).toEqual([[], ""]);
+});
