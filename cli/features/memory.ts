@@ -1,6 +1,20 @@
+import { memoryActions, memoryCommand } from "../../bridge/commands/memory.ts";
+import { memoryBriefing } from "../../secretary/memory/briefing.ts";
+import { Facts } from "../../secretary/memory/facts.ts";
+import { History } from "../../secretary/memory/history.ts";
+import { forgetTool, rememberTool, searchHistoryTool } from "../../secretary/memory/tools.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function memoryFeature(_parts: Parts): Feature {
-  return {};
+export function memoryFeature({ core, notify }: Parts): Feature {
+  const facts = new Facts(core);
+  const history = new History(core);
+  return {
+    tools: [rememberTool(core, facts, notify)],
+    rareTools: [searchHistoryTool(core, facts, history), forgetTool(core, facts, notify)],
+    commands: [memoryCommand(facts)],
+    actions: memoryActions(facts),
+    briefing: memoryBriefing(facts, core.settings),
+    onSaid: (said) => history.add(said),
+  };
 }

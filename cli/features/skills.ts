@@ -1,6 +1,25 @@
+import { skillsCommand } from "../../bridge/commands/skills.ts";
+import type { Cancel } from "../../core/clock.ts";
+import { skillBriefing } from "../../secretary/skills/briefing.ts";
+import { readSkillTool, saveSkillTool } from "../../secretary/skills/tools.ts";
+import { SkillLibrary } from "../../skills/library.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function skillsFeature(_parts: Parts): Feature {
-  return {};
+export function skillsFeature({ core, notify }: Parts): Feature {
+  const library = new SkillLibrary(core);
+  let cancelReading: Cancel | undefined;
+  return {
+    rareTools: [readSkillTool(core, library), saveSkillTool(core, library, notify)],
+    commands: [skillsCommand(core, library)],
+    briefing: skillBriefing(library, core.settings),
+    start() {
+      // After start-up and before the first message, so that neither waits for it.
+      cancelReading = core.clock.after(0, () => library.current());
+    },
+    close() {
+      cancelReading?.();
+      library.close();
+    },
+  };
 }

@@ -1,6 +1,48 @@
+import { timersActions, timersCommand } from "../../bridge/commands/timers.ts";
+import { timerLines } from "../../core/wording/timers.ts";
+import { spokenTime } from "../../secretary/local-time.ts";
+import { remind, reminderActions, startTask, type Tasks } from "../../secretary/timers/firing.ts";
+import { Scheduler } from "../../secretary/timers/scheduler.ts";
+import { Timers } from "../../secretary/timers/timers.ts";
+import { setTimerTool, type TimerToolParts, timersTool, watchTool } from "../../secretary/timers/tools.ts";
+import { Watchers } from "../../secretary/timers/watchers.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function timersFeature(_parts: Parts): Feature {
-  return {};
+export function timersFeature({ core, notify, confinement, jobs }: Parts): Feature {
+  const tasks: Tasks = {
+    begin: (goal, scope) => jobs().begin({ goal, scope, files: [], quiet: true }).id,
+    stateOf(id) {
+      const job = jobs()
+        .active()
+        .find((active) => active.id === id);
+      if (!job) return "over";
+      return job.question ? "asking" : "working";
+    },
+  };
+  const timers = new Timers(core);
+  const parts: TimerToolParts = { core, timers, notify, tasks, firing: () => scheduler.running };
+  const watchers = new Watchers(parts, confinement);
+  const scheduler = new Scheduler(core, timers, (timer, due) => {
+    if (timer.kind === "reminder") remind(parts, timer, due);
+    else if (timer.kind === "task") startTask(parts, timer, due);
+    else watchers.look(timer);
+  });
+  return {
+    tools: [setTimerTool(parts)],
+    rareTools: [timersTool(parts), watchTool(parts, confinement)],
+    commands: [timersCommand(core, timers)],
+    actions: { ...reminderActions(parts), ...timersActions(timers) },
+    status() {
+      const next = timers.pending(1)[0]?.at;
+      return next ? [timerLines.status(timers.count(), spokenTime(next, core.clock.now(), core.settings.zone))] : [];
+    },
+    start(service) {
+      if (service) scheduler.start();
+    },
+    close() {
+      scheduler.close();
+      return watchers.close();
+    },
+  };
 }

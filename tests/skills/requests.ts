@@ -77,3 +77,22 @@ export const UNRELATED: readonly string[] = [
   "明日の天気を教えて",
   "おはようございます",
 ];
+
+/** Model-labelled after the matcher was tuned on the lists above, and never tuned on. */
+export const HELD_OUT: typeof LABELLED = [
+  ["can we brainstorm names and flows for the signup page", "brainstorming"],
+  ["I'd like to add export functionality; what should the design be?", "brainstorming"],
+  ["split this up and run the pieces in parallel", "dispatching-parallel-agents"],
+  ["go ahead and execute that plan", "executing-plans"],
+  ["this branch is done, how should we integrate it?", "finishing-a-development-branch"],
+  ["Mia left feedback on my PR and some of it is unclear", "receiving-code-review"],
+  ["get this reviewed before merging", "requesting-code-review"],
+  ["hand each task to a fresh subagent", "subagent-driven-development"],
+  ["the app throws a null pointer when I log out", "systematic-debugging"],
+  ["track down this bug before you propose a fix", "systematic-debugging"],
+  ["let's do test driven development for the cart", "test-driven-development"],
+  ["put this work in a separate worktree", "using-git-worktrees"],
+  ["don't claim success until you've verified it", "verification-before-completion"],
+  ["draft an implementation plan from this spec", "writing-plans"],
+  ["turn our release checklist into a new skill", "writing-skills"],
+];

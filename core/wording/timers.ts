@@ -1,0 +1,153 @@
+import { block, code, type Line, type Lines, plain } from "./line.ts";
+
+interface Shown {
+  id: number;
+  kind: "reminder" | "task" | "watcher";
+  text: string;
+  command: string | null;
+}
+
+const KINDS: Record<Shown["kind"], Line> = {
+  reminder: { en: "Reminder", zh: "提醒", ja: "リマインダー" },
+  task: { en: "Task", zh: "排程工作", ja: "タスク" },
+  watcher: { en: "Watcher", zh: "監看", ja: "監視" },
+};
+
+const DAYS = {
+  en: ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"],
+  zh: [..."日一二三四五六"],
+  ja: [..."日月火水木金土"],
+};
+
+const contentOf = ({ text, command }: Shown) => `${plain(text)}${command ? ` (${code(command)})` : ""}`;
+
+export const repeatLines = {
+  minutes: (count: number): Line => ({
+    en: count === 1 ? "every minute" : `every ${count} minutes`,
+    zh: `每 ${count} 分鐘`,
+    ja: `${count} 分ごと`,
+  }),
+  hours: (count: number): Line => ({
+    en: count === 1 ? "every hour" : `every ${count} hours`,
+    zh: `每 ${count} 小時`,
+    ja: `${count} 時間ごと`,
+  }),
+  daily: (time: string): Line => ({ en: `every day at ${time}`, zh: `每天 ${time}`, ja: `毎日 ${time}` }),
+  weekdays: (time: string): Line => ({ en: `weekdays at ${time}`, zh: `週一到週五 ${time}`, ja: `平日 ${time}` }),
+  weekly: (days: number[], time: string): Line => ({
+    en: `every ${days.map((day) => DAYS.en[day % 7]).join(", ")} at ${time}`,
+    zh: `每週${days.map((day) => DAYS.zh[day % 7]).join("、")} ${time}`,
+    ja: `毎週${days.map((day) => DAYS.ja[day % 7]).join("・")}曜日 ${time}`,
+  }),
+  monthly: (day: number, time: string): Line => ({
+    en: `on day ${day} of every month at ${time}`,
+    zh: `每月 ${day} 日 ${time}`,
+    ja: `毎月 ${day} 日 ${time}`,
+  }),
+  other: (cron: string, english: string): Line => ({
+    en: english.replace(/^./, (first) => first.toLowerCase()).replace(/\.$/, ""),
+    zh: `依排程 ${code(cron)}`,
+    ja: `スケジュール ${code(cron)}`,
+  }),
+} satisfies Lines;
+
+export const timerLines = {
+  help: {
+    en: "List or cancel reminders and timers",
+    zh: "查看或取消提醒與排程",
+    ja: "リマインダーとタイマーの確認・取り消し",
+  },
+  repeating: (repeats: Line, otherZone: string | undefined, next: Line): Line => {
+    const zone = otherZone ? ` (${plain(otherZone)})` : "";
+    return {
+      en: `${repeats.en}${zone}, next ${next.en}`,
+      zh: `${repeats.zh}${zone}，下次是${next.zh}`,
+      ja: `${repeats.ja}${zone}、次回は${next.ja}`,
+    };
+  },
+  fired: { en: "already fired", zh: "已觸發", ja: "実行済み" },
+  receipt: (timer: Shown, when: Line, changed: boolean): Line => ({
+    en: `${KINDS[timer.kind].en} #${timer.id} ${changed ? "changed to" : "set for"} ${when.en}: ${contentOf(timer)}`,
+    zh: `已${changed ? "更改" : "設定"}${KINDS[timer.kind].zh} #${timer.id}（${when.zh}）：${contentOf(timer)}`,
+    ja: `${KINDS[timer.kind].ja} #${timer.id} を${changed ? "変更" : "設定"}しました（${when.ja}）：${contentOf(timer)}`,
+  }),
+  notRunning: {
+    en: "Timers fire only while `legwork start` is running, and it is not running now.",
+    zh: "計時器只在 `legwork start` 執行時才會觸發，而它目前沒有在執行。",
+    ja: "タイマーは `legwork start` の実行中にだけ動きます。今は実行されていません。",
+  },
+  reminder: (text: string, missed: Line | undefined): Line => ({
+    en: `⏰ ${plain(text)}${missed ? `\n\nThis is late: it was due ${missed.en}.` : ""}`,
+    zh: `⏰ ${plain(text)}${missed ? `\n\n這則提醒遲到了，原訂${missed.zh}。` : ""}`,
+    ja: `⏰ ${plain(text)}${missed ? `\n\n遅れてのお知らせです。予定は${missed.ja} でした。` : ""}`,
+  }),
+  lateTask: (text: string, missed: Line): Line => ({
+    en: `Starting late, as it was due ${missed.en}: ${plain(text)}`,
+    zh: `原訂${missed.zh} 的排程工作延遲了，現在補做：${plain(text)}`,
+    ja: `${missed.ja} の予定だったタスクを遅れて開始します：${plain(text)}`,
+  }),
+  heldUp: (text: string): Line => ({
+    en: `I am skipping “${plain(text)}” because its last run is waiting for your answer. Answer or stop it in /jobs.`,
+    zh: `「${plain(text)}」上一次執行還在等你回答，所以先跳過。請到 /jobs 回答或停止它。`,
+    ja: `「${plain(text)}」は前回の実行が返事待ちのため、見送っています。/jobs で答えるか停止してください。`,
+  }),
+  cannotWatch: (id: number, text: string, why: string): Line => ({
+    en: `I cannot run the command that watches for “${plain(text)}”. I will keep trying; \`/timers cancel ${id}\` ends it.\n\n${block(why)}`,
+    zh: `監看「${plain(text)}」的指令無法執行。我會繼續嘗試；用 \`/timers cancel ${id}\` 可以結束。\n\n${block(why)}`,
+    ja: `「${plain(text)}」を監視するコマンドを実行できません。引き続き試します。終了するには \`/timers cancel ${id}\`。\n\n${block(why)}`,
+  }),
+  done: { en: "Done", zh: "完成", ja: "完了" },
+  markedDone: { en: "Marked as done.", zh: "已標記完成。", ja: "完了にしました。" },
+  snooze: (minutes: number): Line => ({
+    en: `Snooze ${minutes} min`,
+    zh: `${minutes} 分鐘後再提醒`,
+    ja: `${minutes} 分後に再通知`,
+  }),
+  snoozed: (until: Line): Line => ({
+    en: `I will remind you again ${until.en}.`,
+    zh: `${until.zh} 會再提醒你。`,
+    ja: `${until.ja} にもう一度お知らせします。`,
+  }),
+  gone: {
+    en: "There is no such timer; it may have been cancelled. /timers lists them.",
+    zh: "找不到這個計時器，可能已經取消了。用 /timers 可以查看。",
+    ja: "そのタイマーは見つかりません。取り消し済みかもしれません。/timers で確認できます。",
+  },
+  /** Plain text, for the gate to quote. */
+  toCancel: (text: string): Line => ({
+    en: `Cancel the timer: ${text}`,
+    zh: `取消計時器：${text}`,
+    ja: `タイマーの取り消し：${text}`,
+  }),
+  cancelled: (timer: Shown): Line => ({
+    en: `${KINDS[timer.kind].en} #${timer.id} is cancelled: ${contentOf(timer)}`,
+    zh: `已取消${KINDS[timer.kind].zh} #${timer.id}：${contentOf(timer)}`,
+    ja: `${KINDS[timer.kind].ja} #${timer.id} を取り消しました：${contentOf(timer)}`,
+  }),
+  empty: {
+    en: "No timers are set. Try “remind me in 20 minutes to call Mum”.",
+    zh: "目前沒有計時器。可以說「20 分鐘後提醒我打給媽媽」。",
+    ja: "タイマーはありません。「20 分後に母に電話するよう知らせて」のように話しかけてください。",
+  },
+  heading: (shown: number, all: number): Line => ({
+    en: `**Timers (${shown} of ${all})**`,
+    zh: `**計時器（${shown}／${all} 個）**`,
+    ja: `**タイマー（${all} 件中 ${shown} 件）**`,
+  }),
+  row: (timer: Shown, when: Line): Line => ({
+    en: `${KINDS[timer.kind].en} #${timer.id}, ${when.en}: ${contentOf(timer)}`,
+    zh: `${KINDS[timer.kind].zh} #${timer.id}（${when.zh}）：${contentOf(timer)}`,
+    ja: `${KINDS[timer.kind].ja} #${timer.id}（${when.ja}）：${contentOf(timer)}`,
+  }),
+  usage: {
+    en: "`/timers WORDS` searches and `/timers cancel NUMBER` cancels. To move one, just tell me.",
+    zh: "`/timers 關鍵字` 可搜尋，`/timers cancel 編號` 可取消。要改時間直接跟我說就好。",
+    ja: "`/timers キーワード` で検索、`/timers cancel 番号` で取り消せます。時刻の変更は話しかけてください。",
+  },
+  cancelButton: (id: number): Line => ({ en: `Cancel #${id}`, zh: `取消 #${id}`, ja: `#${id} を取り消す` }),
+  status: (count: number, next: Line): Line => ({
+    en: `Timers: ${count}, the next ${next.en}`,
+    zh: `計時器：${count} 個，下一個是${next.zh}`,
+    ja: `タイマー：${count} 件、次は${next.ja}`,
+  }),
+} satisfies Lines;

@@ -1,0 +1,31 @@
+import type { Lang, Line } from "../core/wording/line.ts";
+
+const LOCALES: Record<Lang, string> = { en: "en-GB", zh: "zh-TW", ja: "ja-JP" };
+
+/** `2027-01-05 08:00`: the form that the model reads, and may write back. */
+export function localStamp(at: number, timeZone: string): string {
+  return new Date(at).toLocaleString("sv-SE", { timeZone }).slice(0, 16);
+}
+
+export const localDate = (at: number, zone: string) => localStamp(at, zone).slice(0, 10);
+
+/** A moment as the owner would say it: "tomorrow 08:00", "Fri 8 Jan 17:30". */
+export function spokenTime(at: number, now: number, timeZone: string): Line {
+  const [stamp, today] = [localStamp(at, timeZone), localDate(now, timeZone)];
+  const days = (Date.parse(stamp.slice(0, 10)) - Date.parse(today)) / 86_400_000;
+  const year = stamp.slice(0, 4) === today.slice(0, 4) ? undefined : "numeric";
+  const say = (lang: Lang) => {
+    const day =
+      Math.abs(days) <= 1
+        ? new Intl.RelativeTimeFormat(LOCALES[lang], { numeric: "auto" }).format(days, "day")
+        : new Date(at).toLocaleDateString(LOCALES[lang], {
+            timeZone,
+            weekday: "short",
+            day: "numeric",
+            month: "short",
+            year,
+          });
+    return `${day} ${stamp.slice(11)}`;
+  };
+  return { en: say("en"), zh: say("zh"), ja: say("ja") };
+}

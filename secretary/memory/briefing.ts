@@ -1,0 +1,24 @@
+import type { Settings } from "../../core/settings/settings.ts";
+import { estimateTokens, headOf } from "../../core/tokens.ts";
+import type { Briefing } from "../../runner/runner.ts";
+import { localDate } from "../local-time.ts";
+import type { Facts } from "./facts.ts";
+
+const MOST_SHOWN = 5;
+
+/** One note for each fact, so that a conversation is told each only once. */
+export function memoryBriefing(facts: Facts, settings: Settings): Briefing {
+  return (words, _scope, room) => {
+    const brief = facts.brief();
+    const opening = brief ? [headOf(`About the owner: ${brief}`, room)] : [];
+    let left = room - estimateTokens(opening.join(""));
+    const fitting = facts.about(words, MOST_SHOWN).flatMap(({ id, text, savedAt }) => {
+      const note = `Remembered from the owner (${localDate(savedAt, settings.zone)}): ${text}`;
+      if (estimateTokens(note) > left) return [];
+      left -= estimateTokens(note);
+      return { id, note };
+    });
+    // Oldest first: where two disagree, a model goes by the one that it read last.
+    return [...opening, ...fitting.sort((a, b) => a.id - b.id).map(({ note }) => note)];
+  };
+}

@@ -1,0 +1,79 @@
+import type { Core } from "../../core/core.ts";
+import { keyTermsOf, termsOf } from "../../core/terms.ts";
+import { headOf } from "../../core/tokens.ts";
+import { createIndex, indexed, queriesFor } from "./search.ts";
+
+const MOST_MESSAGES = 100_000;
+const LONGEST_MESSAGE = 20_000;
+/** Only this many of the newest hits are ranked, so that a common word costs no more as history grows. */
+const MOST_RANKED = 2000;
+
+export interface Said {
+  chat: string;
+  by: "owner" | "legwork";
+  text: string;
+}
+
+export type PastMessage = Omit<Said, "chat"> & { at: number };
+
+/** What the owner and Legwork have said in private chats, job results included. It outlives `/new` and compaction. */
+export class History {
+  constructor(private readonly core: Core) {
+    core.db.migrate("history", [
+      `CREATE TABLE said (
+         id INTEGER PRIMARY KEY, chat TEXT NOT NULL, speaker TEXT NOT NULL, text TEXT NOT NULL, at INTEGER NOT NULL
+       ) STRICT;
+       ${createIndex("said_terms")};
+       CREATE TRIGGER said_dropped AFTER DELETE ON said BEGIN DELETE FROM said_terms WHERE rowid = old.id; END`,
+    ]);
+  }
+
+  add({ chat, by, text: whole }: Said): void {
+    const { db, clock, secrets } = this.core;
+    const text = secrets.mask(whole).slice(0, LONGEST_MESSAGE);
+    db.transaction(() => {
+      const { id } = db.run(
+        "INSERT INTO said (chat, speaker, text, at) VALUES (?, ?, ?, ?)",
+        chat,
+        by,
+        text,
+        clock.now(),
+      );
+      db.run("INSERT INTO said_terms (rowid, terms) VALUES (?, ?)", id, indexed(text));
+      db.run("DELETE FROM said WHERE id <= ?", id - MOST_MESSAGES);
+    });
+  }
+
+  /** Best first. The owner's last message in `askedIn` is the question itself, and is left out. */
+  search(words: string, limit: number, askedIn = ""): PastMessage[] {
+    const { db } = this.core;
+    const question = db.get<{ id: number }>(
+      `SELECT id FROM (SELECT id, chat, speaker FROM said ORDER BY id DESC LIMIT 50)
+       WHERE chat = ? AND speaker = 'owner' ORDER BY id DESC`,
+      askedIn,
+    );
+    for (const query of queriesFor(words)) {
+      const found = db.all<PastMessage>(
+        `SELECT speaker AS by, text, at FROM (
+           SELECT rowid, rank FROM said_terms WHERE said_terms MATCH ? ORDER BY rowid DESC LIMIT ${MOST_RANKED}
+         ) AS hit JOIN said ON id = hit.rowid WHERE id != ? ORDER BY hit.rank, id DESC LIMIT ?`,
+        query,
+        question?.id ?? 0,
+        limit,
+      );
+      if (found.length > 0) return found;
+    }
+    return [];
+  }
+}
+
+/** The part of `text` that fits in `tokens`, from the first of the sentences with the most of `words`. */
+export function excerptOf(text: string, words: string, tokens: number): string {
+  const sentences = text.match(/[^\n.!?。！？]{1,120}[\n.!?。！？]*/gu) ?? [];
+  const wanted = keyTermsOf(words);
+  const hits = sentences.map(termsOf).map((terms) => wanted.filter((term) => terms.includes(term)).length);
+  const start = headOf(text, tokens) === text ? 0 : hits.indexOf(Math.max(...hits));
+  const rest = (start > 0 ? sentences.slice(start).join("") : text).replace(/\s+/g, " ").trim();
+  const shown = headOf(rest, tokens);
+  return `${start > 0 ? "…" : ""}${shown}${shown === rest ? "" : "…"}`;
+}

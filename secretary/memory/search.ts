@@ -1,0 +1,29 @@
+import { keyTermsOf, termsOf } from "../../core/terms.ts";
+
+const LONGEST_QUERY = 4000;
+const MOST_TERMS = 40;
+
+/**
+ * The index holds `termsOf` a text rather than the text. SQLite's own tokenizers cannot find a two-character
+ * Chinese word; its `ascii` one only splits what it is given at the spaces.
+ */
+export const createIndex = (name: string) =>
+  `CREATE VIRTUAL TABLE ${name} USING fts5(terms, content = '', contentless_delete = 1, tokenize = 'ascii')`;
+
+export const indexed = (text: string) => termsOf(text).join(" ");
+
+/** Terms hold only letters and digits, so in quotes they are never query syntax. */
+const joined = (terms: readonly string[], by: "AND" | "OR") =>
+  terms
+    .slice(0, MOST_TERMS)
+    .map((term) => `"${term}"`)
+    .join(` ${by} `);
+
+/** An FTS5 query for any, or all, of what `words` is about. Empty when it is about nothing, like "hi". */
+export const queryAbout = (words: string, by: "AND" | "OR") => joined(keyTermsOf(words.slice(0, LONGEST_QUERY)), by);
+
+/** The queries for a deliberate search, strictest first: every word as given, every key word, any key word. */
+export function queriesFor(words: string): string[] {
+  const asGiven = joined([...new Set(termsOf(words.slice(0, LONGEST_QUERY)))], "AND");
+  return [...new Set([asGiven, queryAbout(words, "AND"), queryAbout(words, "OR")])].filter(Boolean);
+}

@@ -1,0 +1,124 @@
+import * as z from "zod";
+import type { Core } from "../../core/core.ts";
+import type { Notify } from "../../core/notice.ts";
+import { shorten } from "../../core/tokens.ts";
+import { memoryLines } from "../../core/wording/memory.ts";
+import { defineTool, failed, succeeded, type Tool } from "../../runner/tool.ts";
+import { localDate, localStamp } from "../local-time.ts";
+import { type Fact, type Facts, LONGEST_FACT, MOST_FACTS } from "./facts.ts";
+import { excerptOf, type History } from "./history.ts";
+
+const LISTED = 5;
+/** Nobody is watching a timer's run, and a watcher's starts from text that anyone may have written. */
+const NOT_WHEN_SCHEDULED = "A scheduled run cannot change the memory. Put it in your answer instead.";
+
+const listed = (facts: readonly Fact[]) => facts.map(({ id, text }) => `#${id} ${shorten(text, 60)}`).join("\n");
+
+export function rememberTool(core: Core, facts: Facts, notify: Notify): Tool {
+  const replaced = (words: string | undefined) => {
+    const meant = words ? facts.meantBy(words, 2) : [];
+    return meant.length === 1 ? meant[0] : undefined;
+  };
+  return defineTool({
+    spec: {
+      name: "remember",
+      description: "Save one lasting fact the owner told you, in their language. replaces: an old fact it corrects.",
+      example: { fact: "The owner's dentist is Dr Lin" },
+      aliases: ["memory", "save_memory", "memorize", "add_memory"],
+      argumentAliases: { text: "fact", content: "fact", memory: "fact", note: "fact", old: "replaces" },
+    },
+    input: z.object({ fact: z.string(), replaces: z.string().optional() }),
+    effects({ fact, replaces }, { scope }) {
+      if (scope.scheduled || fact.length > LONGEST_FACT) return [];
+      const old = replaced(replaces);
+      return [{ kind: "keep", what: old ? `${old.text} → ${fact}` : fact }];
+    },
+    async run({ fact, replaces }, { scope }) {
+      if (scope.scheduled) return failed(NOT_WHEN_SCHEDULED);
+      if (!fact.trim()) return failed('fact is empty. Example: {"fact":"The owner\'s dentist is Dr Lin"}');
+      if (fact.length > LONGEST_FACT) {
+        return failed(`A fact is at most ${LONGEST_FACT} characters. Save one short fact a call, or write a file.`);
+      }
+      const old = replaced(replaces);
+      if (!old && facts.count() >= MOST_FACTS)
+        return failed("The memory is full. The owner can clear some in /memory.");
+      const saved = core.db.transaction(() => {
+        if (old) facts.forget(old.id);
+        const added = facts.add(fact);
+        const line =
+          old && old.text !== added.text ? memoryLines.corrected(added.text, old.text) : memoryLines.saved(added.text);
+        notify({ chat: scope.chat, kind: "info", text: line[scope.lang] });
+        return added;
+      });
+      // A small model often corrects a fact without `replaces`. Its words, less any numbers, find the old one.
+      const alike = facts.meantBy(replaces || fact.replace(/\d+/g, " "), 3).filter(({ id }) => id !== saved.id);
+      const advice = `\nAlso saved:\n${listed(alike)}\nIf one is now wrong: use_tool {"name":"forget","arguments":{"fact":"#${alike[0]?.id}"}}`;
+      return succeeded(`Saved${old ? ", in place of the old fact" : ""}.${alike.length > 0 ? advice : ""}`, {
+        receipt: "memory",
+      });
+    },
+  });
+}
+
+export function forgetTool(core: Core, facts: Facts, notify: Notify): Tool {
+  return defineTool({
+    spec: {
+      name: "forget",
+      description: "Delete a remembered fact, given its words.",
+      example: { fact: "dentist" },
+      aliases: ["forget_fact", "delete_memory"],
+      argumentAliases: { text: "fact", query: "fact", id: "fact" },
+    },
+    input: z.object({ fact: z.string() }),
+    effects({ fact }, { scope }) {
+      const [one, another] = facts.meantBy(fact, 2);
+      return one && !another && !scope.scheduled
+        ? [{ kind: "keep", what: memoryLines.toForget(one.text)[scope.lang] }]
+        : [];
+    },
+    async run({ fact }, { scope }) {
+      if (scope.scheduled) return failed(NOT_WHEN_SCHEDULED);
+      const [one, another] = facts.meantBy(fact, 2);
+      if (!one || another) {
+        const near = facts.search(fact, LISTED);
+        const advice =
+          near.length > 0 ? `If it is one of these, call again with its #number:\n${listed(near)}` : "No fact matches.";
+        return failed(`Nothing was forgotten. ${advice}`);
+      }
+      core.db.transaction(() => {
+        facts.forget(one.id);
+        notify({ chat: scope.chat, kind: "info", text: memoryLines.forgotten(one.text)[scope.lang] });
+      });
+      return succeeded(`Forgotten: ${one.text}`, { receipt: "memory" });
+    },
+  });
+}
+
+export function searchHistoryTool(core: Core, facts: Facts, history: History): Tool {
+  return defineTool({
+    spec: {
+      name: "search_history",
+      description: "Search past chats, job results and remembered facts by keywords.",
+      example: { query: "hotel Kyoto" },
+      aliases: ["history", "history_search", "search_memory", "recall"],
+      argumentAliases: { q: "query", text: "query", words: "query", keywords: "query", pattern: "query" },
+    },
+    input: z.object({ query: z.string() }),
+    effects: () => [],
+    async run({ query }, { scope, room }) {
+      const { zone } = core.settings;
+      const hits = [
+        ...facts
+          .search(query, 3)
+          .map(({ text, savedAt }) => ({ label: `${localDate(savedAt, zone)} remembered`, text })),
+        ...history
+          .search(query, 6, scope.chat)
+          .map(({ by, text, at }) => ({ label: `${localStamp(at, zone)} ${by === "owner" ? "owner" : "you"}`, text })),
+      ];
+      if (hits.length === 0)
+        return succeeded("Nothing found. Other keywords, or the owner's other language, may work.");
+      const share = Math.max(30, Math.min(250, room / hits.length - 25));
+      return succeeded(hits.map(({ label, text }) => `[${label}] ${excerptOf(text, query, share)}`).join("\n"));
+    },
+  });
+}

@@ -1,0 +1,90 @@
+import { randomUUID } from "node:crypto";
+import type { Core } from "../../core/core.ts";
+import type { Action, Notify } from "../../core/notice.ts";
+import type { Line } from "../../core/wording/line.ts";
+import { timerLines } from "../../core/wording/timers.ts";
+import type { Scope } from "../../runner/scope.ts";
+import { localStamp, spokenTime } from "../local-time.ts";
+import type { Timer, Timers } from "./timers.ts";
+
+const LATE_MS = 120_000;
+const SNOOZE_MINUTES = [10, 60];
+const DONE = "reminder-done";
+const SNOOZE = "reminder-snooze";
+
+/** What timers need of the jobs. */
+export interface Tasks {
+  /** Starts a quiet job, and gives its id. */
+  begin(goal: string, scope: Scope): number;
+  stateOf(job: number): "working" | "asking" | "over";
+}
+
+export interface TimerParts {
+  core: Core;
+  timers: Timers;
+  notify: Notify;
+  tasks: Tasks;
+}
+
+export const scheduledScope = ({ chat, lang }: Timer): Scope => ({ work: randomUUID(), chat, lang, scheduled: true });
+
+/** When it should have fired, if that is long enough ago to mention. */
+function missedTime({ clock, settings }: Core, due: number): Line | undefined {
+  return clock.now() - due > LATE_MS ? spokenTime(due, clock.now(), settings.zone) : undefined;
+}
+
+export function remind({ core, timers, notify }: TimerParts, timer: Timer, due: number): void {
+  const { id, chat, lang, text } = timers.save({ ...timer, touchedAt: core.clock.now() });
+  const snoozes = SNOOZE_MINUTES.map((minutes, at) => ({
+    label: timerLines.snooze(minutes)[lang],
+    action: SNOOZE,
+    value: `${id}:${minutes}`,
+    words: at === 0 ? ["snooze", "稍後提醒", "スヌーズ"] : [],
+  }));
+  notify({
+    chat,
+    kind: "reminder",
+    text: timerLines.reminder(text, missedTime(core, due))[lang],
+    joinsHistory: true,
+    choices: [{ label: timerLines.done[lang], action: DONE, value: String(id) }, ...snoozes],
+  });
+}
+
+/** Whether the timer's last job has ended. If it waits for an answer, the owner hears once that firings are skipped. */
+export function isFree({ timers, notify, tasks }: TimerParts, timer: Timer): boolean {
+  const state = timer.job === null ? "over" : tasks.stateOf(timer.job);
+  if (state === "asking" && timer.misses === 0) {
+    timers.save({ ...timer, misses: 1 });
+    notify({ chat: timer.chat, kind: "info", text: timerLines.heldUp(timer.text)[timer.lang] });
+  }
+  return state === "over";
+}
+
+export function startTask(parts: TimerParts, timer: Timer, due: number): void {
+  const { core, timers, notify, tasks } = parts;
+  if (!isFree(parts, timer)) return;
+  const missed = missedTime(core, due);
+  if (missed) notify({ chat: timer.chat, kind: "info", text: timerLines.lateTask(timer.text, missed)[timer.lang] });
+  const goal = missed
+    ? `${timer.text}\n\n(This is late: it was due at ${localStamp(due, core.settings.zone)}.)`
+    : timer.text;
+  timers.save({ ...timer, job: tasks.begin(goal, scheduledScope(timer)), misses: 0, touchedAt: core.clock.now() });
+}
+
+export function reminderActions({ core, timers }: TimerParts): Record<string, Action> {
+  return {
+    [DONE]: () => timerLines.markedDone,
+    [SNOOZE](value) {
+      const [id = 0, minutes = 0] = value.split(":").map(Number);
+      const timer = timers.get(id);
+      if (!timer) return timerLines.gone;
+      const now = core.clock.now();
+      const at = now + minutes * 60_000;
+      const { kind, chat, lang, text, zone } = timer;
+      // A timer that will fire again keeps its own schedule.
+      if (timer.at === null) timers.save({ ...timer, at, touchedAt: now });
+      else timers.add({ kind, chat, lang, text, zone, at, cron: null });
+      return timerLines.snoozed(spokenTime(at, now, core.settings.zone));
+    },
+  };
+}

@@ -1,0 +1,74 @@
+import type { Cancel } from "../../core/clock.ts";
+import type { Core } from "../../core/core.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { Timer, Timers } from "./timers.ts";
+import { nextFiring } from "./when.ts";
+
+/**
+ * Node's timers stand still while a laptop sleeps, so a long wait is taken in stretches of this, each ending in a
+ * look at the wall clock and nothing else. With no timer set there is no wait at all.
+ */
+const STRETCH_MS = 30_000;
+
+/** `timer` has already been moved on; `due` is the firing that it was waiting for. It runs in that transaction. */
+export type Fire = (timer: Timer, due: number) => void;
+
+/** Fires each timer once when its time has come, however many of its firings were missed. */
+export class Scheduler {
+  #cancel: Cancel | undefined;
+  #running = false;
+
+  constructor(
+    private readonly core: Core,
+    private readonly timers: Timers,
+    private readonly fire: Fire,
+  ) {
+    // Not at once: the change is inside a transaction, which may yet be rolled back.
+    timers.on("change", () => this.#after(0, () => this.#fireNext()));
+  }
+
+  get running(): boolean {
+    return this.#running;
+  }
+
+  start(): void {
+    this.#running = true;
+    this.#after(0, () => this.#fireNext());
+  }
+
+  close(): void {
+    this.#running = false;
+    this.#cancel?.();
+  }
+
+  #after(ms: number, act: () => void): void {
+    this.#cancel?.();
+    if (this.#running) this.#cancel = this.core.clock.after(ms, act);
+  }
+
+  #waitUntil(due: number): void {
+    const { clock } = this.core;
+    this.#after(Math.min(due - clock.now(), STRETCH_MS), () =>
+      clock.now() < due ? this.#waitUntil(due) : this.#fireNext(),
+    );
+  }
+
+  /** One a tick, so that a thousand missed timers do not hold up the owner. Moving it on brings the next look. */
+  #fireNext(): void {
+    const { clock, db, log } = this.core;
+    try {
+      const [timer] = this.timers.pending(1);
+      if (!timer || timer.at === null) return;
+      const [due, now] = [timer.at, clock.now()];
+      if (due <= now) {
+        const at = timer.cron ? (nextFiring(timer.cron, timer.zone, now) ?? null) : null;
+        db.transaction(() => this.fire(this.timers.save({ ...timer, at }), due));
+      } else {
+        this.#waitUntil(due);
+      }
+    } catch (error) {
+      log.warn(`A timer could not fire, and will be tried again: ${messageOf(error)}`);
+      this.#after(STRETCH_MS, () => this.#fireNext());
+    }
+  }
+}

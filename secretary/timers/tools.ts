@@ -1,0 +1,243 @@
+import * as z from "zod";
+import { shorten } from "../../core/tokens.ts";
+import { timerLines } from "../../core/wording/timers.ts";
+import type { Confinement } from "../../runner/confinement.ts";
+import type { Scope } from "../../runner/scope.ts";
+import { defineTool, failed, succeeded, type Tool, type ToolDone } from "../../runner/tool.ts";
+import { localStamp } from "../local-time.ts";
+import { closestTo, repeatsOf, scheduleOf } from "./describe.ts";
+import type { TimerParts } from "./firing.ts";
+import { MOST_TIMERS, type NewTimer, type Timer } from "./timers.ts";
+import { sightOf } from "./watchers.ts";
+import { moved, readWhen, type Schedule } from "./when.ts";
+
+const LONGEST_TEXT = 3000;
+const LISTED = 15;
+/** How long "it" goes on meaning the timer that was last set or heard from. */
+const RECENT_MS = 3 * 3_600_000;
+const NOT_WHEN_SCHEDULED =
+  "This run was started by a timer, so it cannot set or change timers. Do the task itself now.";
+
+export interface TimerToolParts extends TimerParts {
+  /** False in a one-off `ask` or `chat`, where nothing fires. */
+  firing(): boolean;
+}
+
+function summaryOf({ id, kind, text, at, cron, zone }: Timer): string {
+  const next =
+    at === null ? "already fired" : `${cron ? `${repeatsOf(cron).en}, next` : "once, at"} ${localStamp(at, zone)}`;
+  return `#${id} ${kind} ${JSON.stringify(shorten(text, 30))}: ${next}`;
+}
+
+/** The schedule, or why this timer cannot be set. */
+function check({ core, timers }: TimerParts, when: string, text: string, scope: Scope): Schedule | ToolDone {
+  if (scope.scheduled) return failed(NOT_WHEN_SCHEDULED);
+  if (!text.trim() || text.length > LONGEST_TEXT)
+    return failed(`Not set: text must be 1 to ${LONGEST_TEXT} characters.`);
+  if (timers.count() >= MOST_TIMERS)
+    return failed(`Not set: there are ${MOST_TIMERS} timers. The owner can cancel some in /timers.`);
+  const read = readWhen(when, core.clock.now(), core.settings.zone);
+  return read.kind === "schedule" ? read : failed(`Not set: ${read.problem}`);
+}
+
+function sendReceipt({ core, notify, firing }: TimerToolParts, timer: Timer, { chat, lang }: Scope, changed: boolean) {
+  const lines = [
+    timerLines.receipt(timer, scheduleOf(timer, core), changed),
+    ...(firing() ? [] : [timerLines.notRunning]),
+  ];
+  notify({ chat, kind: "info", text: lines.map((line) => line[lang]).join("\n\n") });
+}
+
+function store(
+  parts: TimerToolParts,
+  what: Pick<NewTimer, "kind" | "text" | "command" | "seen">,
+  when: string,
+  { at, cron }: Schedule,
+  scope: Scope,
+): Timer {
+  const { core, timers } = parts;
+  const { chat, lang, work } = scope;
+  const wanted = {
+    ...what,
+    text: what.text.trim(),
+    chat,
+    lang,
+    at,
+    cron,
+    zone: core.settings.zone,
+    origin: `${work} ${when}`,
+  };
+  return core.db.transaction(() => {
+    const twin = timers.twinOf(wanted);
+    if (twin?.origin === wanted.origin) return twin;
+    const timer = twin
+      ? timers.save({ ...twin, cron, origin: wanted.origin, touchedAt: core.clock.now() })
+      : timers.add(wanted);
+    sendReceipt(parts, timer, scope, twin !== undefined && twin.cron !== cron);
+    return timer;
+  });
+}
+
+export function setTimerTool(parts: TimerToolParts): Tool {
+  return defineTool({
+    spec: {
+      name: "set_timer",
+      description:
+        'Send text as a reminder. when: "in 5m", "YYYY-MM-DD HH:MM", or cron to repeat. task: you do text then instead.',
+      example: { when: "in 10m", text: "Take the tea out" },
+      aliases: ["timer", "remind", "remind_me", "reminder", "set_reminder", "schedule", "set_alarm"],
+      argumentAliases: {
+        time: "when",
+        at: "when",
+        delay: "when",
+        cron: "when",
+        schedule: "when",
+        message: "text",
+        reminder: "text",
+        content: "text",
+      },
+    },
+    input: z.object({ when: z.string(), text: z.string(), task: z.boolean().optional() }),
+    // A call that is going to be refused is not worth the owner's tap.
+    effects: ({ when, text, task }, { scope }) =>
+      task && check(parts, when, text, scope).kind === "schedule" ? [{ kind: "keep", what: `${when}: ${text}` }] : [],
+    async run({ when, text, task }, { scope }) {
+      const schedule = check(parts, when, text, scope);
+      if (schedule.kind === "done") return schedule;
+      const timer = store(parts, { kind: task ? "task" : "reminder", text }, when, schedule, scope);
+      const { time } = schedule;
+      const daily = time
+        ? ` If the owner asked for every day, call again with when "${time.minute} ${time.hour} * * *".`
+        : "";
+      const change = `use_tool {"name":"timers","arguments":{"which":"#${timer.id}","when":"HH:MM"}}`;
+      return succeeded(`Set ${summaryOf(timer)}.${daily} If asked later to move it: ${change}`, { receipt: "timer" });
+    },
+  });
+}
+
+export function watchTool(parts: TimerToolParts, confinement: Pick<Confinement, "run">): Tool {
+  return defineTool({
+    spec: {
+      name: "watch",
+      description: "Run a shell command on a cron schedule, and do text whenever its output changes.",
+      example: { command: "ls inbox", text: "Tell me which files arrived", when: "*/5 * * * *" },
+      aliases: ["watcher", "set_watcher", "monitor"],
+      argumentAliases: { cmd: "command", cron: "when", schedule: "when", task: "text", message: "text" },
+    },
+    input: z.object({
+      command: z.string().trim().min(1).max(LONGEST_TEXT),
+      text: z.string(),
+      when: z.string().default("*/5 * * * *"),
+    }),
+    effects: ({ command, text, when }, { scope }) =>
+      check(parts, when, text, scope).kind === "done"
+        ? []
+        : [
+            { kind: "command", command, needs: [] },
+            { kind: "keep", what: `${when}: ${command} → ${text}` },
+          ],
+    async run({ command, text, when }, { scope, signal }) {
+      const schedule = check(parts, when, text, scope);
+      if (schedule.kind === "done") return schedule;
+      if (!schedule.cron) return failed('Not set: a watcher repeats, so when must be cron, such as "*/5 * * * *".');
+      const first = await confinement.run("watch", command, scope, signal);
+      if (first.kind === "unrunnable" || signal.aborted) {
+        const advice = "A watcher has only what the owner has allowed always: run the command with shell first.";
+        return { ...failed(`Not set: the command could not run. ${advice}\n${first.output}`), outside: true };
+      }
+      const seen = sightOf(first);
+      const timer = store(parts, { kind: "watcher", text, command, seen }, when, schedule, scope);
+      return succeeded(`Set ${summaryOf(timer)}. Its output now:\n${shorten(seen, 150) || "(none)"}`, {
+        receipt: "timer",
+        outside: true,
+      });
+    },
+  });
+}
+
+const edit = z.object({
+  which: z.string().optional(),
+  when: z.string().optional(),
+  text: z.string().optional(),
+  cancel: z.boolean().optional(),
+});
+type Edit = z.infer<typeof edit>;
+
+/** The timers that `which` could mean. */
+function meantBy({ core, timers }: TimerParts, which: string | undefined, chat: string): Timer[] {
+  const id = /^#?(\d{1,15})$/.exec(which?.trim() ?? "")?.[1];
+  if (id) return [timers.get(Number(id)) ?? []].flat();
+  if (which && !/^(?:it|that|this|last|latest)$/i.test(which)) {
+    const pending = closestTo(which, timers.pending());
+    return pending.length > 0 ? pending : closestTo(which, timers.spent(LISTED)).slice(0, 1);
+  }
+  const latest = timers.latestIn(chat, core.clock.now() - RECENT_MS);
+  return latest ? [latest] : timers.pending();
+}
+
+/** The timer as the edit would leave it, or the answer to a call that changes nothing. */
+function edited(parts: TimerParts, { which, when, text, cancel }: Edit, scope: Scope): Timer | ToolDone {
+  const { core, timers } = parts;
+  const list = (some: Timer[]) =>
+    [
+      ...some.slice(0, LISTED).map(summaryOf),
+      ...(some.length > LISTED ? [`and ${some.length - LISTED} more`] : []),
+    ].join("\n") || "There are no timers.";
+  if (!when && !text && !cancel) {
+    const near = closestTo(which ?? "", timers.pending());
+    const how = 'Nothing was changed. To change one, add "which" (its #number) and "when", "text" or "cancel":true.';
+    return succeeded(`${list(near.length > 0 ? near : timers.pending())}\n${how}`);
+  }
+  if (scope.scheduled) return failed(NOT_WHEN_SCHEDULED);
+  const meant = meantBy(parts, which, scope.chat);
+  const [timer] = meant;
+  if (!timer || meant.length > 1)
+    return failed(`Not changed: give "which", a #number from:\n${list(timer ? meant : timers.pending())}`);
+  if (cancel) return timer;
+  if (text && text.length > LONGEST_TEXT) return failed(`Not changed: text is at most ${LONGEST_TEXT} characters.`);
+
+  const [now, { zone }] = [core.clock.now(), core.settings];
+  const reworded = { ...timer, text: text?.trim() || timer.text, origin: null, touchedAt: now };
+  if (!when) return timer.at === null ? failed('Not changed: it has already fired, so give a new "when".') : reworded;
+  const read = readWhen(when, now, zone);
+  if (read.kind === "refused") return failed(`Not changed: ${read.problem}`);
+  const { at, cron } = moved(timer, read, now, zone);
+  if (timer.cron && !cron) {
+    return failed(
+      'Not changed: it repeats, so "when" must be a time of day or cron. For one extra reminder, use set_timer.',
+    );
+  }
+  return { ...reworded, at, cron, zone };
+}
+
+export function timersTool(parts: TimerToolParts): Tool {
+  const { core, timers, notify } = parts;
+  return defineTool({
+    spec: {
+      name: "timers",
+      description: "List timers, or move, reword or cancel one. which: its #number or words from it.",
+      example: { which: "tea", when: "09:00" },
+      aliases: ["list_timers", "edit_timer", "change_timer", "update_timer", "move_timer", "cancel_timer"],
+      argumentAliases: { id: "which", timer: "which", name: "which", time: "when", to: "when", delete: "cancel" },
+    },
+    input: edit,
+    effects(input, { scope }) {
+      const timer = edited(parts, input, scope);
+      if (timer.kind === "done" || (timer.kind === "reminder" && !input.cancel)) return [];
+      const what = input.cancel
+        ? timerLines.toCancel(timer.text)[scope.lang]
+        : `${scheduleOf(timer, core)[scope.lang]}: ${timer.text}`;
+      return [{ kind: "keep", what }];
+    },
+    async run(input, { scope }) {
+      const timer = edited(parts, input, scope);
+      if (timer.kind === "done") return timer;
+      core.db.transaction(() => {
+        if (!input.cancel) return sendReceipt(parts, timers.save(timer), scope, true);
+        timers.cancel(timer.id);
+        notify({ chat: scope.chat, kind: "info", text: timerLines.cancelled(timer)[scope.lang] });
+      });
+      return succeeded(input.cancel ? `Cancelled #${timer.id}.` : `Now ${summaryOf(timer)}.`, { receipt: "timer" });
+    },
+  });
+}

@@ -1,0 +1,136 @@
+import { type FSWatcher, lstatSync, statSync, watch } from "node:fs";
+import { join } from "node:path";
+import type { Core } from "../core/core.ts";
+import { packageRoot } from "../core/package-root.ts";
+import { isWithin, resolvePath } from "../core/paths.ts";
+import { skillProblems } from "../core/wording/skills.ts";
+import { findSkills } from "./find.ts";
+import { SkillMatcher } from "./match.ts";
+import { type BrokenSkill, broken, folderNameOf, readSkill, type Skill } from "./skill-file.ts";
+
+const BUNDLED_SKILLS = join(packageRoot, "skills", "bundled");
+
+export interface Shelf {
+  skills: Skill[];
+  broken: BrokenSkill[];
+  matcher: SkillMatcher;
+}
+
+/**
+ * The skills on disk now. A message costs one `stat` for each folder of skills, not one for each skill: the
+ * operating system says when something inside has changed. Front matter is parsed once for each version of a file.
+ */
+export class SkillLibrary {
+  #shelf: Shelf | undefined;
+  #rootsStamp = "";
+  #watchers: FSWatcher[] = [];
+
+  constructor(private readonly core: Core) {
+    core.db.migrate("skills", [
+      "CREATE TABLE skill_headers (file TEXT PRIMARY KEY, stamp TEXT NOT NULL, skill TEXT NOT NULL) STRICT",
+    ]);
+  }
+
+  /** Of two skills with one name, the one in the earlier folder is used. */
+  folders(): string[] {
+    const { paths, settings } = this.core;
+    const listed = settings
+      .get("LEGWORK_SKILL_FOLDERS")
+      .map((path) => resolvePath(path, paths.userHome, paths.userHome));
+    return [...new Set([paths.skills, ...listed, BUNDLED_SKILLS])];
+  }
+
+  current(): Shelf {
+    return this.#shelf && this.#rootsStamp === this.#stampRoots() ? this.#shelf : this.rescan();
+  }
+
+  /** Looks at every file again, which also catches a change that a network drive did not announce. */
+  rescan(): Shelf {
+    this.close();
+    this.#rootsStamp = this.#stampRoots();
+    const found = this.folders().map(findSkills);
+    const files = [...new Set(found.flatMap(({ files }) => files))];
+    const watching = this.#watch([...found.flatMap(({ folders }) => folders), ...files.filter(isLink)]);
+
+    const named = new Map<string, Skill>();
+    const problems = found.flatMap(({ problems }) => problems);
+    for (const skill of this.#read(files)) {
+      const first = skill.kind === "skill" ? named.get(folderNameOf(skill.name)) : undefined;
+      if (skill.kind === "broken") problems.push(skill);
+      else if (!first) named.set(folderNameOf(skill.name), skill);
+      else if (!isWithin(skill.file, BUNDLED_SKILLS))
+        problems.push(broken(skill.file, skillProblems.sameName(first.file)));
+    }
+    const skills = [...named.values()];
+    const shelf = { skills, broken: problems, matcher: new SkillMatcher(skills) };
+    this.#shelf = watching ? shelf : undefined;
+    return shelf;
+  }
+
+  named(name: string): Skill | undefined {
+    const wanted = folderNameOf(name);
+    return this.current().skills.find((skill) => folderNameOf(skill.name) === wanted);
+  }
+
+  close(): void {
+    for (const watcher of this.#watchers.splice(0)) watcher.close();
+    this.#shelf = undefined;
+  }
+
+  #stampRoots(): string {
+    return this.folders()
+      .map((folder) => `${folder} ${stampOf(folder)}`)
+      .join("\n");
+  }
+
+  /** False when the system has no watches to spare; each message then looks for itself. */
+  #watch(paths: readonly string[]): boolean {
+    const stale = () => {
+      this.#shelf = undefined;
+    };
+    try {
+      for (const path of paths) this.#watchers.push(watch(path, { persistent: false }, stale).on("error", stale));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #read(files: readonly string[]): (Skill | BrokenSkill)[] {
+    const { db } = this.core;
+    const rows = db.all<{ file: string; stamp: string; skill: string }>("SELECT * FROM skill_headers");
+    const kept = new Map(rows.map((row) => [row.file, row]));
+    return db.transaction(() => {
+      const skills = files.map((file) => {
+        const [row, stamp] = [kept.get(file), stampOf(file)];
+        kept.delete(file);
+        if (row?.stamp === stamp) return JSON.parse(row.skill) as Skill;
+        const skill = readSkill(file);
+        if (skill.kind === "skill") {
+          db.run("INSERT OR REPLACE INTO skill_headers VALUES (?, ?, ?)", file, stamp, JSON.stringify(skill));
+        }
+        return skill;
+      });
+      for (const gone of kept.keys()) db.run("DELETE FROM skill_headers WHERE file = ?", gone);
+      return skills;
+    });
+  }
+}
+
+function stampOf(path: string): string {
+  try {
+    const { ino, size, ctimeMs } = statSync(path);
+    return `${ino} ${size} ${ctimeMs}`;
+  } catch {
+    return "absent";
+  }
+}
+
+/** A folder's watcher does not hear of changes to a file that is linked into it. */
+function isLink(path: string): boolean {
+  try {
+    return lstatSync(path).isSymbolicLink() && statSync(path).isFile();
+  } catch {
+    return false;
+  }
+}

@@ -1,0 +1,92 @@
+import { isUnspaced, keyTermsOf, termsOf } from "../core/terms.ts";
+import { everydayTerms } from "./everyday.ts";
+import type { Skill } from "./skill-file.ts";
+
+/**
+ * A shared word is worth 1 point if it is an everyday one and 2 if not, and half as much again in the skill's name.
+ * So an unusual word of the name is enough, and otherwise it takes two words, which are not both everyday ones from
+ * the description.
+ */
+const ENOUGH_POINTS = 2.5;
+/** A long text shares words with anything, so past this many terms it needs more points. */
+const SHORT_TEXT_TERMS = 12;
+const POINTS_PER_FURTHER_TERM = 0.05;
+const PHRASE_POINTS = 10;
+/** A skill that scores under this share of the best is not worth its tokens. */
+const SHARE_OF_BEST = 0.4;
+const LONGEST_READ = 4000;
+
+interface Evidence {
+  points: number;
+  /** The points, weighted by how few skills have each word. */
+  score: number;
+  lastTerm?: string;
+}
+
+const phraseOf = (text: string) => ` ${termsOf(text).join(" ")} `;
+
+/** People call `test-driven-development` TDD. */
+function initialsOf(name: string): string {
+  const initials = name.match(/\b[a-z]/gi) ?? [];
+  return initials.length >= 3 ? initials.join("") : "";
+}
+
+/** Ranks skills against a message by their names, descriptions and triggers. */
+export class SkillMatcher {
+  readonly #everyday = everydayTerms();
+  readonly #holders = new Map<string, { skill: Skill; inName: boolean }[]>();
+  readonly #phrases: { skill: Skill; phrase: string }[] = [];
+  readonly #count: number;
+
+  constructor(skills: readonly Skill[]) {
+    this.#count = skills.length;
+    for (const skill of skills) {
+      const inName = new Set(keyTermsOf(`${skill.name} ${initialsOf(skill.name)}`));
+      for (const term of new Set([...inName, ...keyTermsOf(skill.description)])) {
+        // A character alone is rarely a word.
+        if (term.length === 1) continue;
+        const holders = this.#holders.get(term) ?? [];
+        holders.push({ skill, inName: inName.has(term) });
+        this.#holders.set(term, holders);
+      }
+      for (const phrase of skill.triggers.map(phraseOf)) if (phrase.trim()) this.#phrases.push({ skill, phrase });
+    }
+  }
+
+  /** The skills that `text` calls for, best first. */
+  match(text: string): Skill[] {
+    const read = text.slice(0, LONGEST_READ);
+    const enough = ENOUGH_POINTS + Math.max(0, keyTermsOf(read).length - SHORT_TEXT_TERMS) * POINTS_PER_FURTHER_TERM;
+    const matches = this.#weigh(read).filter(([, { points }]) => points >= enough);
+    const best = matches[0]?.[1].score ?? 0;
+    return matches
+      .filter(([, { points, score }]) => points >= PHRASE_POINTS || score >= best * SHARE_OF_BEST)
+      .map(([skill]) => skill);
+  }
+
+  /** Every skill that shares a word with `text`, best first: for a deliberate look-up. */
+  search(text: string): Skill[] {
+    return this.#weigh(text.slice(0, LONGEST_READ)).map(([skill]) => skill);
+  }
+
+  #weigh(text: string): [Skill, Evidence][] {
+    const found = new Map<Skill, Evidence>();
+    const credit = (skill: Skill, points: number, holders: number, lastTerm?: string) => {
+      const before = found.get(skill) ?? { points: 0, score: 0 };
+      const rarity = Math.log(1 + this.#count / holders);
+      found.set(skill, { points: before.points + points, score: before.score + points * rarity, lastTerm });
+    };
+    for (const term of keyTermsOf(text)) {
+      const holders = this.#holders.get(term) ?? [];
+      const common = this.#everyday.has(term) || /^\d+$/.test(term) || holders.length > 5 + this.#count / 10;
+      for (const { skill, inName } of holders) {
+        // 資料 and 料夾 overlap: they are one word, 資料夾.
+        const overlaps = isUnspaced(term) && found.get(skill)?.lastTerm?.at(-1) === term[0];
+        if (!overlaps) credit(skill, (common ? 1 : 2) * (inName ? 1.5 : 1), holders.length, term);
+      }
+    }
+    const said = phraseOf(text);
+    for (const { skill, phrase } of this.#phrases) if (said.includes(phrase)) credit(skill, PHRASE_POINTS, 1);
+    return [...found].sort(([, a], [, b]) => b.score - a.score);
+  }
+}
