@@ -1,3 +1,5 @@
+import { plain } from "./wording/line.ts";
+
 const MASK = "[secret]";
 /** Masking anything shorter would blank out ordinary words and numbers. */
 const SHORTEST_SECRET = 4;
@@ -8,7 +10,12 @@ export class Secrets {
 
   add(value: string): void {
     if (value.length < SHORTEST_SECRET) return;
-    const forms = [value, JSON.stringify(value).slice(1, -1), encodeURIComponent(Buffer.from(value).toString())];
+    const forms = [
+      value,
+      plain(value),
+      JSON.stringify(value).slice(1, -1),
+      encodeURIComponent(Buffer.from(value).toString()),
+    ];
     this.#forms = [...new Set([...this.#forms, ...forms])].sort((a, b) => b.length - a.length);
   }
 

@@ -9,6 +9,8 @@ const BUNDLED = [
   "croner",
   "stemmer",
   "dotenv",
+  "entities",
+  "grammy",
   "fastest-levenshtein",
   "marked",
   "openai",

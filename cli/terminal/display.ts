@@ -1,4 +1,6 @@
 import { stripVTControlCharacters } from "node:util";
+import { parseMarkdown } from "../../bridge/markdown/parse.ts";
+import { toPlain } from "../../bridge/markdown/rich-text.ts";
 import type { Shown } from "../../bridge/terminal/channel.ts";
 import { type Environment, pathsFor } from "../../core/paths.ts";
 import { Secrets } from "../../core/secrets.ts";
@@ -13,7 +15,9 @@ export function printable(text: string): string {
 /** A message with its file and its numbered choices. */
 export function displayOf({ text, file, options }: Shown): string {
   return printable(
-    [text, file, ...options.map((label, index) => `  ${index + 1}. ${label}`)].filter(Boolean).join("\n"),
+    [toPlain(parseMarkdown(text)), file, ...options.map((label, index) => `  ${index + 1}. ${label}`)]
+      .filter(Boolean)
+      .join("\n"),
   );
 }
 

@@ -1,0 +1,76 @@
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { commandIn, controlIn, standsAlone } from "../../bridge/phrases.ts";
+
+const PHRASES = {
+  status: [
+    "在忙什麼",
+    "你在忙什麼？",
+    "進度",
+    "做到哪",
+    "做到哪了呢",
+    "好了嗎",
+    "好了沒",
+    "status",
+    "Done yet?",
+    "what are you working on?",
+    "how is it going?",
+  ],
+  stop: [
+    "先停",
+    "停",
+    "暫停",
+    "停止",
+    "取消",
+    "別做了",
+    "算了",
+    "算了吧",
+    "stop",
+    "Please stop!",
+    "cancel",
+    "止めて",
+    "止めてください",
+  ],
+  none: [
+    "取消明天的會議",
+    "不要停止",
+    "停車場在哪",
+    "幫我寫進度報告",
+    "stop the nginx service",
+    "don't stop",
+    "ok",
+    "",
+    "？",
+  ],
+};
+
+test.each(Object.entries(PHRASES).flatMap(([control, texts]) => texts.map((text) => [text, control])))(
+  "%s is %s",
+  (text, control) => {
+    expect(controlIn(text, ["Receipts"])?.control ?? "none").toBe(control);
+  },
+);
+
+test("a job's name may go with the phrase", () => {
+  expect(controlIn("stop the receipts job", ["Photos", "Receipts"])).toEqual({ control: "stop", name: "Receipts" });
+  expect(controlIn("整理發票 好了嗎", ["整理發票"])).toEqual({ control: "status", name: "整理發票" });
+});
+
+test("a command is a slash and one word", () => {
+  expect(commandIn("／Stop  the photos")).toEqual({ name: "stop", argument: "the photos" });
+  expect(commandIn("/tmp/a.txt 看一下")).toBeUndefined();
+});
+
+test("a question that asks for a change does not stand alone", () => {
+  expect(["what time is it?", "早安", "台北天氣如何？"].filter(standsAlone)).toHaveLength(3);
+  expect(["can you also sort it?", "what about April?", "可以順便排序嗎", "hunter2"].filter(standsAlone)).toEqual([]);
+});
+
+test("no text or job name makes a phrase test throw", () => {
+  fc.assert(
+    fc.property(fc.string({ unit: "binary" }), fc.string(), (text, name) => {
+      expect(() => [controlIn(text + name, [name]), commandIn(text), standsAlone(text)]).not.toThrow();
+    }),
+    { seed: 1 },
+  );
+});

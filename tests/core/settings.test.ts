@@ -1,0 +1,69 @@
+import { readFileSync, statSync, writeFileSync } from "node:fs";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { testCore } from "../fakes/core.ts";
+
+function withFile(text: string, env = {}) {
+  const core = testCore(env);
+  writeFileSync(core.paths.envFile, text);
+  core.settings.reload();
+  return core;
+}
+
+test("a .env as people type it just works", () => {
+  const { settings } = withFile(
+    "\uFEFFexport LEGWORK_MODE = \"Auto\"\r\n\r\n# a note\r\n  local_base_url='localhost:8080/' # mine\r\nTELEGRAM_GUESTS=1, 2,\r\nLEGWORK_TZ=asia/taipei\r\nLEGWORK_LANG=zh-TW",
+  );
+  expect(settings.problems).toEqual([]);
+  expect(
+    ["LEGWORK_MODE", "LOCAL_BASE_URL", "TELEGRAM_GUESTS", "LEGWORK_TZ", "LEGWORK_LANG"].map((name) =>
+      settings.get(name),
+    ),
+  ).toEqual(["auto", "http://localhost:8080", ["1", "2"], "Asia/Taipei", "zh"]);
+});
+
+test("I2: an unknown name and a bad value are named with the nearest right one, and defaults hold", () => {
+  const { settings } = withFile("LEGWORK_THINKNG=high\nLEGWORK_STEP_ROUNDS=lots\nLEGWORK_MODE=locl\n");
+  expect(settings.get("LEGWORK_STEP_ROUNDS")).toBe(14);
+  expect(settings.problems.join("\n")).toMatch(
+    /THINKNG.*LEGWORK_THINKING\?[\s\S]*locl.*local\?[\s\S]*lots.*whole number/,
+  );
+});
+
+test("I1: saving changes only what was edited, privately, with a backup", () => {
+  const before = "# mine\nOTHER=kept\nXAI_API_KEY=xai-123456\nLEGWORK_TZ=UTC\n";
+  const { settings, paths } = withFile(before);
+  expect(settings.save({ LEGWORK_TZ: "Asia/Tokyo" })).toEqual([]);
+  expect(readFileSync(paths.envFile, "utf8")).toBe(before.replace("UTC", "Asia/Tokyo"));
+  expect(readFileSync(`${paths.envFile}.bak`, "utf8")).toBe(before);
+  expect(statSync(paths.envFile).mode & 0o777).toBe(0o600);
+});
+
+test("the environment wins and is locked, and a bad patch saves nothing", () => {
+  const { settings } = withFile("LEGWORK_MODE=grok", { LEGWORK_MODE: "auto" });
+  expect(settings.get("LEGWORK_MODE")).toBe("auto");
+  expect(settings.save({ LEGWORK_MODE: "local", LEGWORK_MAX_STEPS: "0", LEGWORK_MAX_RUNS: "2" })).toHaveLength(2);
+  expect(settings.get("LEGWORK_MAX_RUNS")).toBe(4);
+});
+
+test("a saved value reads back exactly or is refused, and never sets anything else", () => {
+  const { settings } = testCore();
+  const typed = fc
+    .string({ unit: fc.constantFrom(..."ab '\"`#$=\\n\n中"), minLength: 1 })
+    .map((text) => `x${text}LEGWORK_MODE=grok`);
+  fc.assert(
+    fc.property(typed, (value) => {
+      if (settings.save({ LOCAL_MODEL: value }).length === 0) expect(settings.get("LOCAL_MODEL")).toBe(value);
+      expect(settings.get("LEGWORK_MODE")).toBe("local");
+    }),
+    { seed: 1, numRuns: 60 },
+  );
+});
+
+test("a secret is masked in the log, however it is escaped", () => {
+  const key = 'k"ey_/canary-0000';
+  const { log, paths, printed } = testCore({ XAI_API_KEY: key });
+  log.warn({ url: `https://x.test/${encodeURIComponent(key)}` }, `refused ${key}`);
+  expect(readFileSync(paths.log, "utf8")).not.toContain("canary");
+  expect(printed).toEqual(["refused [secret]"]);
+});

@@ -1,0 +1,127 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { describe, expect, test } from "vitest";
+import { call, pass } from "../fakes/script.ts";
+import { startWorld, until } from "../fakes/world.ts";
+
+const STAYS_IN_CHAT = { LEGWORK_HANDOFF_ROUND: "100" };
+
+describe("run guards", () => {
+  test.each(["false", "true"])("Q4: %s for ever is warned about, then leaves the chat as a loop", async (command) => {
+    const { telegram, model } = await startWorld({ env: STAYS_IN_CHAT });
+    model.respond(({ decision }) => (decision ? undefined : call("shell", { command })));
+    telegram.say("go");
+    await until(() => model.requests.some(({ decision }) => decision === "plan"));
+    expect(model.requests.findIndex(({ decision }) => decision)).toBe(3);
+    expect(model.requests[2].last.length).toBeGreaterThan(model.requests[1].last.length);
+  });
+
+  test("Q4: sixty different productive rounds are not a loop", async () => {
+    const world = await startWorld({ env: STAYS_IN_CHAT, model: { window: 32_768 } });
+    const writes = Array.from({ length: 60 }, (_, n) => call("write_file", { path: `f${n}.txt`, content: `${n}` }));
+    world.model.script(...writes, "All written.");
+    world.telegram.say("go");
+    await world.telegram.next("All written.", 50_000);
+    expect(world.read("f59.txt")).toBe("59");
+    expect(world.model.requests).toHaveLength(61);
+  });
+
+  test("a command past its time is killed, and the model gets its output so far", async () => {
+    const world = await startWorld({ env: { LEGWORK_TOOL_SECONDS: "20" } });
+    const { telegram, model, clock } = world;
+    model.script(call("shell", { command: "echo half-$((20+1)); touch started; sleep 600" }), ({ last }) => last);
+    telegram.say("go");
+    await until(() => existsSync(join(world.workspace, "started")));
+    await clock.advance(20_000);
+    expect((await telegram.next("half-21")).text).toContain("20 s");
+  });
+
+  test("the run hears when a background command ends", async () => {
+    const world = await startWorld();
+    const { telegram, model } = world;
+    const command = "until test -f go; do sleep 0.05; done; echo built-$((40+2))";
+    model.script(
+      call("shell", { command, background: true }),
+      "It is building.",
+      ({ last }) => `Done: ${/built-\d+/.exec(last)}`,
+    );
+    telegram.say("build it");
+    await until(() => model.requests.some(({ decision }) => decision === "plan"));
+    world.write("go", "");
+    await telegram.next("Done: built-42");
+  });
+
+  test("near-miss names are accepted; W11: a bad call gets an error that shows a right one", async () => {
+    const { telegram, model } = await startWorld({ files: { "a.txt": "seven" } });
+    model.script(call("ReadFile", { file_path: "a.txt" }), call("set_timer", {}), "done");
+    telegram.say("go");
+    await telegram.next("done");
+    expect(model.requests[1].last).toContain("seven");
+    expect(model.requests[2].last).toMatch(/"when" is missing.*set_timer \{"when"/);
+  });
+
+  test("a call that was cut off never runs, and a cut reply continues once", async () => {
+    const world = await startWorld();
+    const { telegram, model } = world;
+    model.script(
+      { ...call("write_file", { path: "half.txt", content: "ha" }), finish: "length" },
+      { text: "The first half", finish: "length" },
+      " and the second.",
+    );
+    telegram.say("go");
+    expect((await telegram.next()).text).toMatch(/^The first half ?and the second\.$/);
+    expect(existsSync(join(world.workspace, "half.txt"))).toBe(false);
+  });
+
+  test("half a stream is never sent as an answer", async () => {
+    const { telegram, model, clock } = await startWorld();
+    model.script({ text: "The answer is", finish: "cut" }, "The answer is four.");
+    telegram.say("2+2?");
+    await pass(clock, 100, () => telegram.messages.length > 0);
+    expect(telegram.messages.map(({ text }) => text)).toEqual(["The answer is four."]);
+  });
+
+  test("C8: a stop between two calls leaves every call answered", async () => {
+    const world = await startWorld();
+    const { telegram, model } = world;
+    const commands = ["touch started; sleep 600", "touch second"];
+    model.script({ calls: commands.map((command) => ({ name: "shell", args: { command } })) }, "fresh");
+    telegram.say("go");
+    await until(() => existsSync(join(world.workspace, "started")));
+    telegram.say("/stop");
+    await telegram.next("Stopped");
+    telegram.say("hello");
+    await telegram.next("fresh");
+    expect(model.requests[1].body.messages.filter(({ role }) => role === "tool")).toHaveLength(2);
+    expect(existsSync(join(world.workspace, "second"))).toBe(false);
+  });
+});
+
+describe("grounding", () => {
+  test("J9: a path whose only evidence is an error goes back once, then is flagged", async () => {
+    const { telegram, model } = await startWorld();
+    const claim = "I wrote out/a.csv for you.";
+    model.script(call("shell", { command: "cat out/a.csv; true" }), claim, claim);
+    telegram.say("make the csv");
+    expect((await telegram.next("I wrote")).text).toMatch(/out\/a\.csv \(unconfirmed/);
+    expect(model.requests).toHaveLength(3);
+    expect(model.requests[2].last).toContain("out/a.csv");
+  });
+
+  test("Q5: a promise with no call is nudged into the work", async () => {
+    const { telegram, model } = await startWorld({ files: { "a.txt": "seven" } });
+    model.script("On it, I will report back shortly.", call("read_file", { path: "a.txt" }), "It is seven.");
+    telegram.say("read a.txt");
+    await telegram.next("It is seven.");
+    expect(telegram.messages.map(({ text }) => text).join()).not.toContain("report back");
+  });
+
+  test("Q5: a reminder is only set when code says so", async () => {
+    const { telegram, model } = await startWorld();
+    model.script("Reminder set.", "Reminder set.", call("set_timer", { when: "in 2h", text: "tea" }), "Reminder set.");
+    telegram.say("remind me about tea");
+    expect((await telegram.next()).text).toMatch(/^No reminder was set/);
+    telegram.say("try again");
+    await telegram.next(/^Reminder set\.$/);
+  });
+});

@@ -1,0 +1,89 @@
+import { mkdirSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import fc from "fast-check";
+import { expect, test } from "vitest";
+import { Evidence } from "../../runner/grounding/evidence.ts";
+import { Grounding, marked } from "../../runner/grounding/ground.ts";
+import { repeatsIn } from "../../runner/loops.ts";
+import { failed, succeeded } from "../../runner/tool.ts";
+import { testCore } from "../fakes/core.ts";
+
+const scope = { work: "w", chat: "c", lang: "en" } as const;
+
+function ground() {
+  const core = testCore();
+  for (const file of ["a.csv", "My Files/Big Report.pdf", "報告.md", "photos/cat.jpg"]) {
+    mkdirSync(dirname(join(core.workspace, file)), { recursive: true });
+    writeFileSync(join(core.workspace, file), "");
+  }
+  const evidence = new Evidence(core);
+  evidence.noteResult(
+    succeeded("/srv/proj/src/main.py\nsee https://example.test/a\ncat: lost.txt: No such file"),
+    [],
+    scope,
+  );
+  evidence.noteResult(failed("could not write out/b.csv"), [], scope);
+  const grounding = new Grounding(core, evidence);
+  return (text: string) => grounding.misses(text, scope, true);
+}
+
+test.each([
+  ["The total is in `a.csv`, or ~/legwork/a.csv, or ./a.csv.", []],
+  ["See src/main.py and main.py in /srv/proj/src/main.py.", []],
+  ["I made My Files/Big Report.pdf today.", []],
+  ["It is at `~/legwork/My Files/Big Report.pdf`.", []],
+  ["已經寫入報告.md裡面了。", []],
+  ["In ~/legwork/photos there is cat.jpg.", []],
+  ["lost.txt does not exist, and I couldn't find out/b.csv.", []],
+  ["Shall I save it as new.csv?", []],
+  ["Use /jobs with Node.js and/or 24/7 on 2027/01/02 at example.com, 5 km/h.", []],
+  ["```python\nopen('x.csv')\n```", []],
+  ["From [the page](https://example.test/a).", []],
+  ["I wrote lost.txt and out/b.csv.", ["lost.txt", "out/b.csv"]],
+  ["There were no errors, and the result is in /tmp/none.pdf.", ["/tmp/none.pdf"]],
+  ["It is in /srv/proj/src/main.python.txt.", ["/srv/proj/src/main.python.txt"]],
+  ["已寫入summary.md。", ["已寫入summary.md"]],
+  ["More at https://example.test/ab.", ["https://example.test/ab"]],
+  ["Done. I've sent the email to Chen.", ["I've sent the email to Chen."]],
+  ["已經幫你設定好提醒。", ["已經幫你設定好提醒。"]],
+  ["Chen sent an email yesterday. Let me know if you want more.", []],
+])("%s", (text, misses) => {
+  expect(ground()(text).map((miss) => miss.text)).toEqual(misses);
+});
+
+test("flagging paths and links never loses any of the text", () => {
+  const misses = ground();
+  const pieces = fc.constantFrom(
+    "x/y.csv",
+    "a.csv",
+    "https://h.test/p",
+    " ",
+    "\n",
+    ". ",
+    "`",
+    "(",
+    ")",
+    "/",
+    "中",
+    "word",
+    "```",
+  );
+  fc.assert(
+    fc.property(fc.array(pieces, { maxLength: 30 }), (parts) => {
+      const text = parts.join("");
+      expect(marked(text, misses(text), scope).replace(/ \(unconfirmed: [^)]*\)/g, "")).toBe(text);
+    }),
+    { seed: 1, numRuns: 300 },
+  );
+});
+
+test.each([
+  ["abc", 1],
+  ["baa", 2],
+  ["aaa", 3],
+  ["ababab", 3],
+  ["abcabcabc", 3],
+  ["axayaz", 1],
+])("the rounds %s repeat %i times", (trail, repeats) => {
+  expect(repeatsIn([...trail])).toBe(repeats);
+});
