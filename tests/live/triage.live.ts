@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import { standsAlone } from "../../bridge/phrases.ts";
+import { sortMessage } from "../../bridge/triage/sort.ts";
+import { startWorld } from "../fakes/world.ts";
+import { TRIAGE_CASES } from "./triage-cases.ts";
+
+test("triage seldom adds a separate request to a job", async () => {
+  const { LOCAL_BASE_URL, LOCAL_MODEL } = process.env;
+  const { app } = await startWorld({ realClock: true, env: { LOCAL_BASE_URL, LOCAL_MODEL } });
+  const scope = { work: "triage", chat: "terminal:chat", lang: "en" } as const;
+  const table = { add: { add: 0, new: 0, unsure: 0 }, new: { add: 0, new: 0, unsure: 0 } };
+  for (const cases of TRIAGE_CASES) {
+    for (const label of ["add", "new"] as const) {
+      for (const text of cases[label]) {
+        const message = { text, scope, signal: new AbortController().signal };
+        const route = standsAlone(text) ? "new" : (await sortMessage(app.runner, [{ goal: cases.goal }], message)).route;
+        table[label][route]++;
+        if (route !== label) console.log(`${label} sorted as ${route}: ${text}`);
+      }
+    }
+  }
+  console.table(table);
+  expect(table.new.add).toBeLessThanOrEqual(3);
+});
