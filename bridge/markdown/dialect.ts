@@ -2,6 +2,7 @@ import { Lexer, type Token, Tokenizer, type Tokens } from "marked";
 
 const SHORT_BOLD = /^\*\*([^\s*`](?:[^*`\n]{0,200}[^\s*`])?)\*\*/;
 const CJK = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff00-\uffef]/u;
+const BARE_ADDRESS = /^(?:https?:\/\/|www\.)[^\s，。、；：！？（）「」]+/;
 
 /** GitHub's Markdown, but for the places where its rules garble ordinary chat. */
 class ChatTokenizer extends Tokenizer {
@@ -12,6 +13,11 @@ class ChatTokenizer extends Tokenizer {
       return super.emStrong(source, masked, before);
     }
     return { type: "strong", raw, text, tokens: this.lexer.inlineTokens(text) };
+  }
+
+  /** Nor is there a space between an address and the full stop or comma after it. */
+  override url(source: string): Tokens.Link | undefined {
+    return super.url(BARE_ADDRESS.exec(source)?.[0] ?? source);
   }
 
   /** A single tilde is a range (10~20) or a home folder far more often than a strike. */

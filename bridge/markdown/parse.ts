@@ -12,10 +12,18 @@ const WEB_ADDRESS = /^https?:\/\/(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?(?:[/?#][!-~]
 const LOOKS_LIKE_ADDRESS = /:\/\/|\w\.[a-z]{2}/i;
 const EMPHASIS = { strong: "bold", em: "italic", del: "strike" } as const;
 const INDENT = "   ";
+/** Markdown's character references. HTML's may have more digits. */
+const REFERENCE = /&(?:#\d{1,7}|#x[\da-f]{1,6}|\w{1,32});/gi;
+
+const decode = (text: string) => text.replace(REFERENCE, (reference) => decodeHTMLStrict(reference));
+
+/** `__init__` is a name and `2*3*4` a product: without their marks they would say something else. */
+const isNotEmphasis = (raw: string, before: string) =>
+  /^__\w+__$/.test(raw) || (/[\w)]/.test(before.slice(-1)) && /^\*+[\w(]/.test(raw));
 
 /** Never throws, and never gives nothing for something. HTML is shown as the text that it is. */
 export function parseMarkdown(markdown: string): RichText {
-  const source = markdown.replace(/[\0\p{Cs}]/gu, "\uFFFD");
+  const source = markdown.replace(/^\uFEFF/, "").replace(/[\0\p{Cs}]/gu, "\uFFFD");
   const asTyped = { text: source.trim(), spans: [] };
   try {
     const rich = new Layout().of(lex(source));
@@ -107,11 +115,11 @@ class Layout {
 
   #inline(tokens: Token[]): void {
     const out = this.#out;
-    for (const token of tokens as MarkedToken[]) {
+    for (const [index, token] of (tokens as MarkedToken[]).entries()) {
       switch (token.type) {
         case "text":
           if (token.tokens) this.#inline(token.tokens);
-          else out.write(decodeHTMLStrict(token.raw));
+          else out.write(decode(token.raw));
           break;
         case "escape":
           out.write(token.text);
@@ -119,8 +127,7 @@ class Layout {
         case "strong":
         case "em":
         case "del":
-          // __init__ is a name, not emphasis.
-          if (/^__\w+__$/.test(token.raw)) out.write(token.raw);
+          if (isNotEmphasis(token.raw, tokens[index - 1]?.raw ?? "")) out.write(token.raw);
           else out.styled({ style: EMPHASIS[token.type] }, () => this.#inline(token.tokens));
           break;
         case "codespan":
@@ -151,7 +158,7 @@ class Layout {
       writeAddress(href.startsWith("mailto:") ? raw : text);
       return;
     }
-    const url = decodeHTMLStrict(href);
+    const url = decode(href);
     const canHide = url.length <= LONGEST_HIDDEN_TARGET && WEB_ADDRESS.test(url) && !LOOKS_LIKE_ADDRESS.test(text);
     if (!text.trim() || text === href) writeAddress(url);
     else if (canHide && !out.isIn("link")) out.styled({ style: "link", url }, () => this.#inline(tokens));
@@ -163,6 +170,6 @@ class Layout {
         out.write(")");
       }
     }
-    if (title) out.write(` “${decodeHTMLStrict(title)}”`);
+    if (title) out.write(` “${decode(title)}”`);
   }
 }

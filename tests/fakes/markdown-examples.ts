@@ -31,7 +31,7 @@ const wordsIn = (text: string) => text.match(/[\p{L}\p{N}]+/gu) ?? [];
 export function lostWords({ markdown, html }: MarkdownExample, shown: string): string[] {
   if (html.trim() === "<IGNORE>") return [];
   // Footnote numbers and back-links are the reference renderer's own additions.
-  const authored = html.replace(/<a [^>]*data-footnote-(?:back)?ref[\s\S]*?<\/a>/g, "");
+  const authored = html.replace(/<a href="#fn[\s\S]*?<\/a>/g, "");
   const visible = authored.replace(/<!--[\s\S]*?-->|<[!?/a-z](?:"[^"]*"|'[^']*'|[^>"'])*>/gi, " ");
   // Raw HTML is shown as it was typed, entities and all.
   const haystack = markdown.includes("<") ? `${shown} ${decodeHTML(shown) === shown ? "" : decodeHTML(shown)}` : shown;
