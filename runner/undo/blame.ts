@@ -24,8 +24,8 @@ export function blame(
   activities: readonly Activity[],
   entries: ReadonlyMap<string, Entry>,
 ): Map<Change, string> {
-  const gone = new Set(changes.map(({ before }) => before).filter(isUnique));
-  const fresh = new Set(changes.filter(({ before }) => before === null).map(({ path }) => path));
+  const gone = new Set(changes.map(({ before }) => before));
+  const freshFolders = new Set(changes.filter(({ after }) => kindOf(after) === "folder").map(({ path }) => path));
   const able = (path: string) => activities.filter(({ roots }) => roots.some((root) => isAtOrUnder(path, root)));
 
   /** When the nearest folder that still exists last gained or lost an entry. */
@@ -45,19 +45,23 @@ export function blame(
     return likeliest([naming, running].find((some) => some.length > 0) ?? suspects, path);
   }
 
-  function byTime({ path, before, after }: Change): string | undefined {
+  function byTime({ path, after }: Change): string | undefined {
     const entry = entries.get(path);
     if (!entry) return byLatest(path, folderChangedAt(path));
-    // A folder's time moves on with its entries, and a file that was moved inside its folder keeps its old one.
-    if (kindOf(after) === "folder" && kindOf(before) !== "folder") return byLatest(path, entry.changedAt);
-    const running = able(path).filter((activity) => wasRunning(activity, entry.changedAt));
-    if (running.length > 0) return likeliest(running, path);
-    return gone.has(entry.stamp) && fresh.has(dirname(path)) ? byLatest(path, folderChangedAt(path)) : undefined;
+    // A folder's time moves on with its entries.
+    const isFolder = kindOf(after) === "folder";
+    const running = able(path).filter((activity) => (isFolder ? began : wasRunning)(activity, entry.changedAt));
+    if (running.length > 0) return isFolder ? byLatest(path, entry.changedAt) : likeliest(running, path);
+    // What is carried along in a moved folder keeps its old time.
+    let carrier = path;
+    while (freshFolders.has(dirname(carrier))) carrier = dirname(carrier);
+    return carrier !== path && gone.has(entry.stamp) ? byLatest(path, entries.get(carrier)?.changedAt) : undefined;
   }
 
   // Both ends of a move have the same author, and its arrival is the end that has a time.
   const movedBy = new Map<Stamp | null, string | undefined>();
-  for (const change of changes) if (change.after && gone.has(change.after)) movedBy.set(change.after, byTime(change));
+  for (const change of changes)
+    if (isUnique(change.after) && gone.has(change.after)) movedBy.set(change.after, byTime(change));
   const blamed = new Map<Change, string>();
   for (const change of changes) {
     const work = change.after === null && movedBy.has(change.before) ? movedBy.get(change.before) : byTime(change);

@@ -4,7 +4,7 @@ import { codeOf } from "../../core/errors.ts";
 import { atEntry, inFolder, makeFolders, scratchBeside } from "../files/exact-path.ts";
 import { movesIn } from "./changes.ts";
 import type { Change } from "./ledger.ts";
-import { fileFacts, isUnique, kindOf, modeOf, pacer, type Stamp, stampAt, targetOf } from "./scan.ts";
+import { fileFacts, isUnique, kindOf, modeOf, pacer, type Stamp, stampAt, targetOf, withoutMode } from "./scan.ts";
 import type { OldVersion } from "./vault.ts";
 
 export type Fate =
@@ -41,6 +41,10 @@ export async function restore(changes: readonly Change[], using: Restoring): Pro
     );
   };
   const open = new Set(changes.filter((change) => stampAt(change.path) !== change.before || onlyRecased(change)));
+  const intact = new Set(changes.filter((change) => stampAt(change.path) === change.after));
+  /** Checked again at each step, but for the mode: putting back one name of a file changes that for its others. */
+  const isAsLeft = (change: Change) =>
+    onlyRecased(change) || (intact.has(change) && withoutMode(stampAt(change.path)) === withoutMode(change.after));
   const pace = pacer();
 
   /** Goes through the changes that are still open. `act` returns nothing for one that is not its business. */
@@ -49,7 +53,7 @@ export async function restore(changes: readonly Change[], using: Restoring): Pro
       if (!open.has(change)) continue;
       let fate: Fate | undefined;
       try {
-        fate = stampAt(change.path) === change.after || onlyRecased(change) ? act(change) : "changed-since";
+        fate = isAsLeft(change) ? act(change) : "changed-since";
       } catch (error) {
         using.onError(error, change.path);
         fate = "failed";

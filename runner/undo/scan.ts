@@ -1,9 +1,10 @@
 import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
-import { basename } from "node:path";
+import { basename, dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
+import { realPath } from "../files/exact-path.ts";
 
 /**
- * One state of one path: `file:size:mtime:mode:inode`, `folder:mode`, `link:target` or `cache:inode`. A file's stamp
+ * One state of one path: `file:size:mtime:mode:inode`, `folder:mode:inode`, `link:target` or `cache:inode`. A file's stamp
  * goes with it when it is moved, which is how a move is recognised without reading anything.
  */
 export type Stamp = string;
@@ -21,7 +22,7 @@ const ENTRIES_PER_SLICE = 1000;
 
 export const kindOf = (stamp: Stamp | null) => stamp?.slice(0, stamp.indexOf(":")) as Kind | undefined;
 export const targetOf = (link: Stamp) => link.slice("link:".length);
-export const modeOf = (folder: Stamp) => Number(folder.slice("folder:".length));
+export const modeOf = (folder: Stamp) => Number(folder.split(":")[1]);
 /** Whether no other path can have had this stamp, except by a move. */
 export const isUnique = (stamp: Stamp | null): stamp is Stamp => kindOf(stamp) === "file" || kindOf(stamp) === "cache";
 
@@ -41,13 +42,22 @@ export function entryAt(path: string): Entry | undefined {
     if (stats.isFile()) return { stamp: fileStamp(stats), changedAt };
     if (stats.isSymbolicLink()) return { stamp: `link:${readlinkSync(path)}`, changedAt };
     if (!stats.isDirectory()) return undefined;
-    return { stamp: CACHES.has(basename(path)) ? `cache:${stats.ino}` : `folder:${stats.mode & 0o777}`, changedAt };
+    return {
+      stamp: CACHES.has(basename(path)) ? `cache:${stats.ino}` : `folder:${stats.mode & 0o777}:${stats.ino}`,
+      changedAt,
+    };
   } catch {
     return undefined;
   }
 }
 
-export const stampAt = (path: string): Stamp | null => entryAt(path)?.stamp ?? null;
+/** What is at exactly this path. Something that is only reached through a link is not. */
+export function stampAt(path: string): Stamp | null {
+  const stamp = entryAt(path)?.stamp;
+  return stamp && realPath(dirname(path)) === dirname(path) ? stamp : null;
+}
+
+export const withoutMode = (stamp: Stamp | null) => stamp?.replace(/^(file:[^:]+:[^:]+):\d+/, "$1");
 
 /** `root` and all under it, or undefined past `most` entries. Links are not followed. */
 export async function scan(

@@ -2,7 +2,7 @@ import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Core } from "../../core/core.ts";
 import { blame, isAtOrUnder, TICK_MS } from "./blame.ts";
 import type { Activity, Change, Known, Ledger } from "./ledger.ts";
-import { type Entry, fileFacts, kindOf, pacer, scan, stampAt } from "./scan.ts";
+import { type Entry, entryAt, fileFacts, kindOf, pacer, scan } from "./scan.ts";
 import type { Vault } from "./vault.ts";
 
 export interface Limits {
@@ -126,7 +126,7 @@ async function keepContents(
     if (fits && vault.copy(path, stamp)) {
       copied.push(path);
       room -= size;
-    } else if (stampAt(path) === stamp) {
+    } else if (entryAt(path)?.stamp === stamp) {
       if (vault.link(path, stamp)) linked++;
       else unkept++;
     }

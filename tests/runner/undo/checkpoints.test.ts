@@ -86,6 +86,7 @@ test.each([
   const operation = fc.oneof(
     fc.tuple(name, name).map(([from, to]) => `mv ${from} ${to}`),
     fc.tuple(fc.constantFrom("rm -rf", "mkdir -p", "ln -s nowhere", "chmod u+x"), name).map((words) => words.join(" ")),
+    fc.tuple(name, name).map(([from, to]) => `mv ${from} ${to} && ln -s "$PWD/${to}" ${from}`),
     name.map((path) => `echo new >t && mv t ${path}`),
   );
   const runs = fc.array(fc.array(operation, { minLength: 1, maxLength: 4 }), { minLength: 1, maxLength: 3 });
