@@ -1,3 +1,4 @@
+import { DAY_MS } from "../../core/time.ts";
 import { isAtOrUnder } from "./blame.ts";
 import { isListed, movesIn, undoable } from "./changes.ts";
 import type { Change, Checkpoint } from "./ledger.ts";
@@ -7,7 +8,7 @@ import type { Surveyor } from "./survey.ts";
 import type { OldVersion } from "./vault.ts";
 
 export const KEPT_DAYS = 7;
-export const KEPT_MS = KEPT_DAYS * 86_400_000;
+export const KEPT_MS = KEPT_DAYS * DAY_MS;
 const KEPT_CHECKPOINTS = 20;
 /** The newest checkpoint is kept whatever its size. */
 const KEPT_BYTES = 5_000_000_000;

@@ -6,6 +6,7 @@ import { dirname, join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Asker, Choice, Notify } from "../../core/notice.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { Lang, Line } from "../../core/wording/line.ts";
 import { mailLines } from "../../core/wording/mail.ts";
 import type { Scope } from "../../runner/scope.ts";
@@ -14,7 +15,7 @@ import { compose, type Letter, recipientsOf, redated, shown } from "./letter.ts"
 
 export const SEND_ACTION = "mail-send";
 export const DISCARD_ACTION = "mail-discard";
-const KEPT_MS = 7 * 86_400_000;
+const KEPT_MS = 7 * DAY_MS;
 const MOST_KEPT = 200;
 
 type State = "shown" | "to-copy" | "sending" | "sent" | "unknown" | "discarded" | "replaced";
@@ -37,7 +38,8 @@ export class Drafts {
     core.db.migrate("mail", [
       `CREATE TABLE drafts (
          id TEXT PRIMARY KEY, chat TEXT NOT NULL, lang TEXT NOT NULL, work TEXT NOT NULL, state TEXT NOT NULL,
-         subject TEXT NOT NULL, envelope TEXT NOT NULL, digest TEXT NOT NULL, created_at INTEGER NOT NULL) STRICT`,
+         subject TEXT NOT NULL, envelope TEXT NOT NULL, digest TEXT NOT NULL, created_at INTEGER NOT NULL,
+         tries INTEGER NOT NULL) STRICT`,
     ]);
   }
 
@@ -73,7 +75,7 @@ export class Drafts {
                    WHERE state = 'shown' AND chat = ? AND subject = ? AND envelope = ? AND work <> ?`;
       db.run(sql, chat, subject, envelope, work);
       const row = [id, chat, lang, work, state, subject, envelope, digest, clock.now()];
-      db.run("INSERT INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row);
+      db.run("INSERT INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)", ...row);
       if (state === "shown") {
         this.notify({ chat, kind: "question", text: mailLines.draft(text)[lang], choices: choicesFor(id, lang) });
       } else {
@@ -89,7 +91,7 @@ export class Drafts {
   send(id: string, asker: Asker): Line | undefined {
     const draft = this.#find(id);
     if (draft?.state !== "shown") return whyNot(draft);
-    this.core.db.durably(() => this.#set(id, "sending"));
+    this.#set(id, "sending");
     const sending = this.#deliver(draft)
       .then((delivery) => this.#conclude({ ...draft, ...asker }, delivery))
       .catch((error: unknown) => this.core.log.warn({ err: error }, "The outcome of sending a mail was not stored."))
@@ -112,10 +114,12 @@ export class Drafts {
   }
 
   async #deliver({ id, envelope }: Draft): Promise<Delivery> {
-    // The claim may be part of the caller's transaction, which must be committed first.
+    // The claim is part of the caller's transaction. Once that has ended, one more write flushes it to the disk.
     await Promise.resolve();
+    const { db } = this.core;
     let message: Buffer;
     try {
+      db.durably(() => db.run("UPDATE drafts SET tries = tries + 1 WHERE id = ?", id));
       message = redated(readFileSync(this.#fileOf(id)), this.core.clock.now());
     } catch (error) {
       return { kind: "refused", cause: messageOf(error), settings: "LEGWORK_HOME" };

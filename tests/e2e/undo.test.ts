@@ -1,0 +1,41 @@
+import { readdirSync } from "node:fs";
+import { expect, test } from "vitest";
+import { startWorld } from "../fakes/world.ts";
+
+const shell = (command: string) => ({ calls: [{ name: "shell", args: { command } }] });
+
+test("/undo puts back what a command did, also after a restart, and the next turn knows", async () => {
+  const world = await startWorld({ files: { "a.txt": "a", "b.txt": "b" } });
+  const { model, telegram } = world;
+  model.script(shell("rm a.txt; mkdir old; mv b.txt old"), "Tidied.");
+  telegram.say("tidy up");
+  await telegram.next("Tidied.");
+  expect(readdirSync(world.workspace)).toEqual(["old"]);
+  await world.restart();
+  telegram.say("/undo");
+  await telegram.next(/Put back.*a\.txt.*Moved back.*b\.txt/s);
+  expect(readdirSync(world.workspace)).toEqual(["a.txt", "b.txt"]);
+  telegram.say("/undo");
+  await telegram.next("no file changes");
+  model.script("Fine.");
+  telegram.say("and now?");
+  await telegram.next("Fine.");
+  expect(model.requests.at(-1)?.text).toContain("Moved back");
+});
+
+test("/undo with a name undoes that job from its first foreground round, and not the turn after it", async () => {
+  const world = await startWorld({ env: { LEGWORK_HANDOFF_ROUND: "2" } });
+  const { model, telegram } = world;
+  model.script(shell("echo 1 >one.txt"), shell("echo 2 >two.txt"), "Both made.");
+  telegram.say("make two files");
+  expect((await telegram.next("Both made.")).text).toMatch(/one\.txt.*two\.txt/s);
+  model.script(shell("echo 3 >three.txt"), "Third made.");
+  telegram.say("and a third");
+  await telegram.next("Third made.");
+
+  telegram.say("/undo nonsense");
+  await telegram.next("No recent job");
+  telegram.say("/undo the JOB");
+  await telegram.next("Undid “The job”");
+  expect(readdirSync(world.workspace)).toEqual(["three.txt"]);
+});

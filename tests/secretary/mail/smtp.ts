@@ -1,0 +1,44 @@
+import type { AddressInfo } from "node:net";
+import { buffer } from "node:stream/consumers";
+import { SMTPServer } from "smtp-server";
+import { onTestFinished } from "vitest";
+
+const PASSWORD = "canary-mail-password";
+
+/** A real SMTP server on loopback. It refuses recipients called `nobody`. */
+export async function startSmtp() {
+  const received: { from: string; to: string[]; raw: string }[] = [];
+  const server = new SMTPServer({
+    closeTimeout: 1,
+    disableReverseLookup: true,
+    logger: false,
+    onAuth: ({ password }, _session, done) =>
+      password === PASSWORD ? done(null, { user: 1 }) : done(new Error("Bad password")),
+    onRcptTo: ({ address }, _session, done) => done(address.startsWith("nobody@") ? new Error("No such user") : null),
+    async onData(stream, { envelope }, done) {
+      const raw = String(await buffer(stream));
+      received.push({
+        from: envelope.mailFrom ? envelope.mailFrom.address : "",
+        to: envelope.rcptTo.map(({ address }) => address),
+        raw,
+      });
+      if (smtp.answers) done();
+    },
+  });
+  server.on("error", () => {});
+  await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+  const smtp = {
+    received,
+    /** False takes each message and never says so. */
+    answers: true,
+    close: () => new Promise<void>((closed) => server.close(closed)),
+    env: {
+      SMTP_HOST: "127.0.0.1",
+      SMTP_PORT: String((server.server.address() as AddressInfo).port),
+      SMTP_USER: "me@example.test",
+      SMTP_PASSWORD: PASSWORD,
+    },
+  };
+  onTestFinished(smtp.close);
+  return smtp;
+}
