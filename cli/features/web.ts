@@ -1,6 +1,8 @@
+import { webFetchTool } from "../../runner/web/fetch-tool.ts";
+import { webSearchTool } from "../../runner/web/search.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function webFeature(_parts: Parts): Feature {
-  return {};
+export function webFeature({ core, gate, before }: Parts): Feature {
+  return { tools: [webFetchTool({ core, gate, before })], rareTools: [webSearchTool(core)] };
 }

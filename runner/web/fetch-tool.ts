@@ -1,0 +1,158 @@
+import { lookup } from "node:dns/promises";
+import { join } from "node:path";
+import type { Response } from "undici";
+import * as z from "zod";
+import type { Core } from "../../core/core.ts";
+import { messageOf } from "../../core/errors.ts";
+import { headOf } from "../../core/tokens.ts";
+import { documentText } from "../files/documents.ts";
+import { Refusal, realPath, replaceFile } from "../files/exact-path.ts";
+import { endpointOf, isPublicHost } from "../gate/addresses.ts";
+import {
+  type BeforeEffects,
+  defineTool,
+  type Effect,
+  failed,
+  type Gate,
+  succeeded,
+  type Tool,
+  type ToolContext,
+  type ToolResult,
+} from "../tool.ts";
+import { decoded, freePath, type Labels, labelsOf, MOST_BYTES } from "./content.ts";
+import { partOf, RecentPages } from "./paging.ts";
+import { type Asking, bodyOf, type Resolve, visit, webUrl } from "./request.ts";
+
+const NAME = "web_fetch";
+const MOST_URL_CHARACTERS = 8000;
+
+const inputSchema = z.object({
+  url: z
+    .string()
+    .trim()
+    .max(MOST_URL_CHARACTERS)
+    .refine((typed) => urlOf(typed), "must be an http or https address, with no password in it"),
+  offset: z.int().min(0).optional(),
+  save: z.boolean().optional(),
+});
+type Input = z.infer<typeof inputSchema>;
+
+/** Kept with one of the gate's questions, so that the fetch can start over after the answer. */
+const pausedSchema = z.object({ input: inputSchema, subject: z.unknown().optional() });
+
+export interface FetchParts {
+  core: Core;
+  gate: Gate;
+  /** Checkpoints a download, which is known to be one only once the server has answered. */
+  before: BeforeEffects;
+  resolve?: Resolve;
+}
+
+const systemResolve: Resolve = async (host) => (await lookup(host, { all: true })).map(({ address }) => address);
+
+/** People and models leave the scheme out: a website then means https, and a machine nearby http. */
+function urlOf(typed: string): URL | undefined {
+  const bare = typed.replace(/^<|>$/g, "");
+  if (/^[a-z][a-z0-9+.-]*:(?!\d+(?:\/|$))|^[/~.]/i.test(bare)) return webUrl(bare);
+  return webUrl(`${isPublicHost(endpointOf(bare)?.host ?? "") ? "https" : "http"}://${bare}`);
+}
+
+function requestOf(input: Input, context: ToolContext): { url: URL; known: boolean } {
+  const url = urlOf(input.url);
+  if (!url) throw new Refusal("That is not an http or https address.");
+  return { url, known: context.knowsLink(input.url) || context.knowsLink(url.href) };
+}
+
+export function webFetchTool({ core, gate, before, resolve = systemResolve }: FetchParts): Tool {
+  const recent = new RecentPages(core.clock);
+
+  async function clear(effect: Effect, input: Input, context: ToolContext): Promise<Asking | undefined> {
+    const ruling = await gate.check(NAME, [effect], context);
+    if (ruling.kind === "deny") throw new Refusal(ruling.reason);
+    if (ruling.kind === "allow") return undefined;
+    return { kind: "ask", question: { ...ruling.question, subject: { input, subject: ruling.question.subject } } };
+  }
+
+  async function download(bytes: Buffer, name: string, input: Input, context: ToolContext): Promise<ToolResult> {
+    const path = realPath(freePath(join(core.workspace, "downloads"), name));
+    const effect: Effect = { kind: "write", path };
+    const asking = await clear(effect, input, context);
+    if (asking) return asking;
+    await before([effect], context.scope);
+    context.signal.throwIfAborted();
+    // Fetches run together, and another may have taken the name meanwhile.
+    if (realPath(freePath(join(core.workspace, "downloads"), name)) !== path)
+      return download(bytes, name, input, context);
+    replaceFile(path, bytes);
+    return succeeded(`Saved as ${path} (${bytes.length} bytes).`, { paths: [path], outside: true });
+  }
+
+  async function fetchFor(input: Input, context: ToolContext): Promise<ToolResult> {
+    const { signal, room } = context;
+    const request = requestOf(input, context);
+    const offset = input.offset ?? 0;
+    const kept = offset > 0 && !input.save ? recent.get(request.url.href) : undefined;
+    if (kept) return partOf(kept, offset, room);
+
+    const trip = { resolve, signal, clear: (effect: Effect) => clear(effect, input, context) };
+    const got = await visit(request, trip, async (response, url) => {
+      const labels = await labelsOf(response, url);
+      if (!response.ok) return complaintOf(response, labels, url, signal);
+      const bytes = await bodyOf(response, MOST_BYTES[input.save ? "file" : labels.kind]);
+      return { kind: "body" as const, bytes, labels, url };
+    });
+    if (got.kind !== "body") return got;
+
+    const text = input.save ? undefined : await textOf(got.bytes, got.labels, got.url, signal);
+    if (text === undefined) return download(got.bytes, got.labels.name, input, context);
+    const page = { url: got.url.href, text };
+    recent.keep(request.url.href, page);
+    return partOf(page, offset, room);
+  }
+
+  const attempt = (input: Input, context: ToolContext) =>
+    fetchFor(input, context).catch((error: unknown) => failed(messageOf(error)));
+
+  return defineTool({
+    spec: {
+      name: NAME,
+      description: "Read a web page or PDF; save downloads it.",
+      example: { url: "https://example.com/page" },
+      aliases: ["fetch", "fetch_url", "open_url", "read_url", "browse", "download"],
+      argumentAliases: { link: "url", uri: "url", href: "url", start: "offset", download: "save" },
+    },
+    input: inputSchema,
+    effects(input, context) {
+      const { url, known } = requestOf(input, context);
+      return [{ kind: "fetch", url: url.href, known }];
+    },
+    run: attempt,
+    answered(answer, question, context) {
+      const { input, subject } = pausedSchema.parse(question.subject);
+      core.db.transaction(() => gate.settle({ ...question, subject }, answer, context.scope));
+      return attempt(input, context);
+    },
+  });
+}
+
+/** Undefined for what is better kept as a file. */
+async function textOf(bytes: Buffer, labels: Labels, url: URL, signal: AbortSignal): Promise<string | undefined> {
+  if (labels.kind === "file") return undefined;
+  if (labels.kind === "pdf") {
+    return documentText("pdf", bytes, signal).catch((error: unknown) => {
+      throw new Refusal(`${messageOf(error)} To download it, fetch it with save: true.`);
+    });
+  }
+  const text = await decoded(bytes, labels);
+  if (labels.kind === "text" || text === undefined) return text;
+  return (await import("./html.ts")).readableText(text, url, signal);
+}
+
+/** An error's own text often says what to do, so its start is passed on. */
+async function complaintOf(response: Response, labels: Labels, url: URL, signal: AbortSignal): Promise<ToolResult> {
+  const said = await bodyOf(response, MOST_BYTES.html / 10)
+    .then((bytes) => (labels.kind === "pdf" ? undefined : textOf(bytes, labels, url, signal)))
+    .catch(() => undefined);
+  const text = `${url.host} answered HTTP ${response.status}.\n${headOf(said ?? "", 80)}`.trim();
+  return { ...failed(text), outside: true };
+}

@@ -1,0 +1,133 @@
+import { setImmediate } from "node:timers/promises";
+import { convert, type DomNode, type FormatCallback, type SelectorDefinition } from "html-to-text";
+import { Parser } from "htmlparser2";
+import { Refusal } from "../files/exact-path.ts";
+import { webUrl } from "./request.ts";
+
+/** Parsing takes time in proportion to depth as well as size, and rendering takes stack. */
+const MOST_DEPTH = 500;
+const MOST_LINKS = 1000;
+const PIECE_CHARACTERS = 20_000;
+
+const UNSEEN = ["head", "title", "script", "style", "template", "svg", "iframe", "select", "[hidden]"];
+const FURNITURE = ["nav", "[role=navigation]", "[aria-hidden=true]"];
+const BLOCKS = ["p", "blockquote", "ul", "ol", "table", "caption", "tr", "dl", "dt", "dd", "figure", "summary"];
+
+interface Survey {
+  title: string;
+  base: URL;
+  /** Each link's label, by its URL. */
+  links: Map<string, string>;
+  hasMain: boolean;
+}
+
+/**
+ * A page's title and main text, then its other links. A link in a list or heading stays where it is, as `<URL>`.
+ * One in a paragraph or a menu goes to the end: URLs would otherwise take most of a small model's window.
+ */
+export async function readableText(html: string, url: URL, signal: AbortSignal): Promise<string> {
+  const { title, base, links, hasMain } = await survey(html, url, signal);
+  const render = (selector?: string) =>
+    convert(html, {
+      wordwrap: false,
+      baseElements: { selectors: selector ? [selector] : [] },
+      limits: { maxInputLength: undefined, maxBaseElements: 1 },
+      formatters: formatters(base, links),
+      selectors: SELECTORS,
+    }).trim();
+  const text = (hasMain && render("main")) || render();
+  const others = [...links].map(([href, label]) => `${label} <${href}>`.trim());
+  return [
+    title && `Title: ${title}`,
+    text || "(This page has no text. It may need JavaScript.)",
+    others.length > 0 && `Other links:\n${others.slice(0, MOST_LINKS).join("\n")}`,
+  ]
+    .filter(Boolean)
+    .join("\n\n");
+}
+
+/** One streaming pass, which also turns away a page too deep to render before any tree is built. */
+async function survey(html: string, url: URL, signal: AbortSignal): Promise<Survey> {
+  const found: Survey = { title: "", base: url, links: new Map(), hasMain: false };
+  let depth = 0;
+  let label: { of: string; href?: string; text: string } | undefined;
+  const parser = new Parser({
+    onopentag(name, { href, alt, title, hidden }) {
+      if (++depth > MOST_DEPTH) throw new Refusal(`This page nests over ${MOST_DEPTH} deep, and was not read.`);
+      if (name === "main" && hidden === undefined) found.hasMain = true;
+      if (name === "base" && href) found.base = webUrl(href, url) ?? url;
+      if (name === "a" || (name === "title" && !found.title)) label = { of: name, href, text: "" };
+      if (name === "img" && label) label.text += alt ?? title ?? "";
+    },
+    ontext(text) {
+      if (label && label.text.length < 200) label.text += text;
+    },
+    onclosetag(name) {
+      depth--;
+      if (name !== label?.of) return;
+      const text = label.text.replace(/\s+/g, " ").trim().slice(0, 120);
+      const target = targetOf(label.href, found.base);
+      if (name === "title") found.title = text;
+      else if (target && !found.links.get(target)) found.links.set(target, text);
+      label = undefined;
+    },
+  });
+  for (let at = 0; at < html.length; at += PIECE_CHARACTERS) {
+    parser.write(html.slice(at, at + PIECE_CHARACTERS));
+    await setImmediate();
+    signal.throwIfAborted();
+  }
+  parser.end();
+  return found;
+}
+
+const targetOf = (href: string | undefined, base: URL) =>
+  href && !href.startsWith("#") ? webUrl(href, base)?.href : undefined;
+
+const attributeOf = (node: DomNode, name: string): string | undefined => node.attribs?.[name];
+
+/** Shown links are taken out of `unshown`. Nothing is padded or indented: spaces cost tokens too. */
+function formatters(base: URL, unshown: Map<string, string>): Record<string, FormatCallback> {
+  let paragraphs = 0;
+  const line =
+    (prefix: (node: DomNode) => string, breaks: number): FormatCallback =>
+    (node, walk, builder) => {
+      builder.openBlock({ leadingLineBreaks: breaks });
+      builder.addInline(prefix(node));
+      if (node.name === "p") paragraphs++;
+      walk(node.children, builder);
+      if (node.name === "p") paragraphs--;
+      builder.closeBlock({ trailingLineBreaks: 1 });
+    };
+  return {
+    line: line((node) => (node.name === "li" ? "- " : ""), 1),
+    title: line((node) => `${"#".repeat(Number(node.name?.[1]))} `, 2),
+    cell(node, walk, builder) {
+      walk(node.children, builder);
+      builder.addInline(" | ");
+    },
+    picture(node, _walk, builder) {
+      const alt = attributeOf(node, "alt")?.trim();
+      if (alt) builder.addInline(`[${alt}]`);
+    },
+    link(node, walk, builder) {
+      walk(node.children, builder);
+      const href = attributeOf(node, "href");
+      if (href?.startsWith("mailto:")) builder.addInline(` <${href}>`);
+      const target = paragraphs === 0 ? targetOf(href, base) : undefined;
+      if (target && unshown.delete(target)) builder.addInline(` <${target}> `);
+    },
+  };
+}
+
+const formatting = (format: string, selectors: readonly string[]) =>
+  selectors.map((selector) => ({ selector, format }));
+
+const SELECTORS: SelectorDefinition[] = [
+  ...formatting("skip", [...UNSEEN, ...FURNITURE]),
+  ...formatting("line", [...BLOCKS, "li", "hr"]),
+  ...formatting("title", ["h1", "h2", "h3", "h4", "h5", "h6"]),
+  ...formatting("cell", ["td", "th"]),
+  ...formatting("picture", ["img"]),
+  ...formatting("link", ["a"]),
+];
