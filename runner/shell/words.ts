@@ -23,7 +23,7 @@ const SHELLS = /^(?:ba|z|da|k)?sh$/;
 const KEYWORDS = /^(?:if|then|elif|else|while|until|do|!|\{|\w+=.*)$/s;
 const WRAPPERS = /^(?:sudo|doas|env|time|nice|ionice|nohup|setsid|stdbuf|timeout|command|builtin|exec|xargs)$/;
 const WRAPPER_OPTIONS = /^(?:-.*|\d[\d.]*[smhd]?|\{\})$/;
-const HEREDOC = /<<-?[ \t]*(['"]?)(\w+)\1([^\n]*)\n.*?(?:^\t*\2$|$(?![^]))/gms;
+const HEREDOC = /<<-?[ \t]*(['"]?)(\w+)\1([^\n]*)\n.*?(?:^\t*\2$|$(?!.))/gms;
 const QUOTED_OR_SPECIAL = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|(?<=^|\s)#[^\n]*|(?<=\s)\d(?=[<>])|&>|[\n`#]/gs;
 
 /** shell-quote reads one line: turn line ends into `;`, and drop comments, heredocs and descriptor numbers. */

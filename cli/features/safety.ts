@@ -1,0 +1,60 @@
+import { grantsCommand, REVOKE_ACTION, revokeAction } from "../../bridge/commands/grants.ts";
+import type { Core } from "../../core/core.ts";
+import type { Notify } from "../../core/notice.ts";
+import { safetyLines } from "../../core/wording/safety.ts";
+import type { Confinement } from "../../runner/confinement.ts";
+import { OwnersGate } from "../../runner/gate/gate.ts";
+import { Grants } from "../../runner/gate/grants.ts";
+import { describeBroken, PolicyFiles } from "../../runner/gate/policy.ts";
+import { WAITING_ACTION, WaitingQuestions } from "../../runner/gate/waiting.ts";
+import { Sandbox, type SandboxHealth } from "../../runner/sandbox/sandbox.ts";
+import { Commands } from "../../runner/shell/commands.ts";
+import { shellTool } from "../../runner/shell/shell.ts";
+import { openConfinement } from "../../runner/shell/unattended.ts";
+import type { Gate } from "../../runner/tool.ts";
+import type { Feature } from "../feature.ts";
+
+export interface Safety extends Feature {
+  gate: Gate;
+  confinement: Confinement;
+  grants: Pick<Grants, "list" | "revoke">;
+  /** Tries the sandbox for real. `brokenFile` names the line of `rules.yaml` or `profiles.yaml` to fix. */
+  diagnose(): Promise<{ sandbox: SandboxHealth; brokenFile?: string }>;
+}
+
+export function safetyFeature(core: Core, notify: Notify): Safety {
+  const files = new PolicyFiles(core);
+  const grants = new Grants(core);
+  const sandbox = new Sandbox(core);
+  const waiting = new WaitingQuestions(grants, notify);
+  const gate = new OwnersGate(core, files, grants, sandbox, notify);
+  const commands = new Commands({ core, sandbox, grants, waiting });
+  const brokenFile = () => {
+    const policy = files.current();
+    return policy.kind === "broken" ? policy : undefined;
+  };
+  return {
+    gate,
+    grants,
+    confinement: openConfinement({ core, files, grants, gate, sandbox, commands }),
+    tools: [shellTool(core, gate, files, commands)],
+    commands: [grantsCommand(core, grants)],
+    actions: { [WAITING_ACTION]: waiting.action, [REVOKE_ACTION]: revokeAction(grants) },
+    async diagnose() {
+      const broken = brokenFile();
+      return { sandbox: await sandbox.health(), brokenFile: broken && describeBroken(broken) };
+    },
+    async status() {
+      const [health, broken] = [await sandbox.health(), brokenFile()];
+      return [
+        ...(health.kind === "working" ? [] : [safetyLines.sandboxMissing(health.fix)]),
+        ...(broken ? [safetyLines.brokenFile(broken.path, broken.line, broken.why)] : []),
+      ];
+    },
+    start() {
+      const broken = brokenFile();
+      if (broken) core.log.warn(`No tool can run until this is fixed. ${describeBroken(broken)}`);
+    },
+    close: () => sandbox.close(),
+  };
+}

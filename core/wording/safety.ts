@@ -1,0 +1,120 @@
+import { block, code, type Line, type Lines, plain } from "./line.ts";
+
+export const needLines = {
+  folder: (path: string): Line => ({
+    en: `change files in ${code(path)}`,
+    zh: `修改 ${code(path)} 裡的檔案`,
+    ja: `${code(path)} のファイルを変更する`,
+  }),
+  host: (host: string): Line => ({
+    en: `connect to ${code(host)}`,
+    zh: `連線到 ${code(host)}`,
+    ja: `${code(host)} に接続する`,
+  }),
+  program: (words: string): Line => ({
+    en: `run ${code(words)} with your sign-in`,
+    zh: `用你的帳號執行 ${code(words)}`,
+    ja: `あなたのアカウントで ${code(words)} を実行する`,
+  }),
+  mcp: (tool: string): Line => ({
+    en: `use the MCP tool ${code(tool)}`,
+    zh: `使用 MCP 工具 ${code(tool)}`,
+    ja: `MCP ツール ${code(tool)} を使う`,
+  }),
+  unconfined: (): Line => ({
+    en: "run this **outside the sandbox**, where it can read and change all that you can",
+    zh: "**在沙箱外**執行這個指令，它將能讀取與修改你能存取的一切",
+    ja: "これを**サンドボックスの外**で実行する（あなたと同じ範囲を読み書きできます）",
+  }),
+  keep: (): Line => ({
+    en: "keep this for later (I have just read outside content, so check that it is what you want)",
+    zh: "保存以下內容供日後使用（我剛讀過外部內容，請確認這是你要的）",
+    ja: "次の内容を今後のために保存する（外部の内容を読んだ直後なので、意図どおりか確認してください）",
+  }),
+  rule: (rule: string): Line => ({
+    en: `go ahead, since your rules say to ask about ${code(rule)}`,
+    zh: `繼續進行（你的規則要求 ${code(rule)} 須先詢問）`,
+    ja: `続行する（ルールで ${code(rule)} は確認が必要とされています）`,
+  }),
+} satisfies Lines;
+
+export const safetyLines = {
+  before: { en: "May I:", zh: "可以讓我這麼做嗎？", ja: "次の操作をしてもよいですか？" },
+  ahead: {
+    en: "For this job, may I:",
+    zh: "這件工作需要以下權限，可以嗎？",
+    ja: "この作業のために、次を許可しますか？",
+  },
+  waiting: {
+    en: "A command is waiting for your answer. May I:",
+    zh: "有個指令正在等你回覆。可以讓我這麼做嗎？",
+    ja: "コマンドが返答を待っています。次を許可しますか？",
+  },
+  blocked: {
+    en: "The sandbox stopped part of a command. May I:",
+    zh: "沙箱擋下了指令的一部分。可以讓我這麼做嗎？",
+    ja: "サンドボックスがコマンドの一部を止めました。次を許可しますか？",
+  },
+  noSandbox: {
+    en: "This computer has no working sandbox, so every command asks first. `legwork doctor` says how to install one. May I:",
+    zh: "這台電腦沒有可用的沙箱，所以每個指令都會先問你。`legwork doctor` 會告訴你怎麼安裝。可以讓我這麼做嗎？",
+    ja: "このコンピューターではサンドボックスが使えないため、コマンドごとに確認します。導入方法は `legwork doctor` で分かります。次を許可しますか？",
+  },
+  once: { en: "Once", zh: "只有這次", ja: "今回だけ" },
+  job: { en: "For this job", zh: "這件工作都可以", ja: "この作業の間" },
+  always: { en: "Always", zh: "一律允許", ja: "常に許可" },
+  no: { en: "No", zh: "不要", ja: "いいえ" },
+  allowed: { en: "Allowed.", zh: "已允許。", ja: "許可しました。" },
+  refused: { en: "Not allowed.", zh: "已拒絕。", ja: "許可しませんでした。" },
+  stale: {
+    en: "That command has already ended, so nothing was granted.",
+    zh: "那個指令已經結束了，所以沒有授予任何權限。",
+    ja: "そのコマンドはすでに終了しているため、何も許可していません。",
+  },
+  brokenFile: (path: string, line: number, why: string): Line => ({
+    en: `I can't use any tool until ${code(path)} is fixed. Line ${line}: ${plain(why)}`,
+    zh: `${code(path)} 修正之前，我無法使用任何工具。第 ${line} 行：${plain(why)}`,
+    ja: `${code(path)} が直るまでツールを使えません。${line} 行目: ${plain(why)}`,
+  }),
+  sandboxMissing: (fix: string): Line => ({
+    en: `No sandbox, so every command asks first. To fix it:\n${block(fix)}`,
+    zh: `沒有沙箱，所以每個指令都會先詢問。修正方法：\n${block(fix)}`,
+    ja: `サンドボックスがないため、コマンドごとに確認します。対処法:\n${block(fix)}`,
+  }),
+  grantsHelp: {
+    en: "List what you have allowed, or take it back",
+    zh: "列出或撤銷你給過的權限",
+    ja: "許可した内容の一覧と取り消し",
+  },
+  noGrants: (workspace: string): Line => ({
+    en: `You have granted nothing. I can change files only in ${code(workspace)}.`,
+    zh: `你還沒有給過任何權限。我只能修改 ${code(workspace)} 裡的檔案。`,
+    ja: `許可しているものはありません。変更できるのは ${code(workspace)} の中だけです。`,
+  }),
+  grants: { en: "You have allowed me to:", zh: "你已允許我：", ja: "許可されている操作:" },
+  oneJob: { en: "one job only", zh: "僅限一件工作", ja: "1 件の作業のみ" },
+  howToRevoke: {
+    en: "To take one back, send `/grants revoke` and its number, or `/grants revoke all`.",
+    zh: "要撤銷，請傳 `/grants revoke` 加上編號，或 `/grants revoke all`。",
+    ja: "取り消すには `/grants revoke` と番号、または `/grants revoke all` を送ってください。",
+  },
+  revoke: (id: number): Line => ({ en: `Revoke ${id}`, zh: `撤銷 ${id}`, ja: `${id} を取り消す` }),
+  revoked: {
+    en: "I will ask again before I:",
+    zh: "已撤銷，以下動作會再先問你：",
+    ja: "取り消しました。次の操作は再び確認します:",
+  },
+  noSuchGrant: {
+    en: "There is no such grant now. /grants lists them.",
+    zh: "目前沒有這項權限。用 /grants 可以查看清單。",
+    ja: "その許可は現在ありません。/grants で一覧を確認できます。",
+  },
+} satisfies Lines;
+
+/** What the owner may type instead of tapping, besides the labels. */
+export const ANSWER_WORDS = {
+  once: ["once", "yes", "allow", "allow once", "一次", "這次", "允許", "可以", "今回", "はい"],
+  job: ["job", "this job", "for this job", "這件工作", "この作業"],
+  always: ["always", "always allow", "一律", "永遠", "總是", "常に"],
+  no: ["no", "deny", "不要", "不行", "不可以", "拒絕", "いいえ", "だめ"],
+} as const;

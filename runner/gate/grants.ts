@@ -1,0 +1,91 @@
+import * as z from "zod";
+import type { Core } from "../../core/core.ts";
+import { isUnder } from "./places.ts";
+
+/** A job can pause and go on days later, so what was granted to it is kept this long after the answer. */
+const WORK_GRANT_MS = 7 * 24 * 3600 * 1000;
+
+export const needSchema = z.object({
+  kind: z.enum(["folder", "host", "program", "mcp", "unconfined", "keep", "rule"]),
+  subject: z.string(),
+});
+
+/** Something that only the owner can allow. The last three kinds can be allowed only once. */
+export type Need = z.infer<typeof needSchema>;
+
+export const ANSWERS = ["once", "job", "always", "no"] as const;
+export type Answer = (typeof ANSWERS)[number];
+
+export interface Grant extends Need {
+  id: number;
+  /** `used` is a `once` that has been spent. */
+  answer: Answer | "used";
+  /** The call that the question showed. */
+  call: string;
+  grantedAt: number;
+}
+
+export const isOnceOnly = ({ kind }: Need) => kind === "unconfined" || kind === "keep" || kind === "rule";
+
+export const covers = (grant: Need, need: Need) =>
+  grant.kind === need.kind &&
+  (need.kind === "folder" ? isUnder(need.subject, grant.subject) : grant.subject === need.subject);
+
+const COLUMNS = "id, kind, subject, answer, call, granted_at AS grantedAt";
+
+/** The owner's answers. Only `record` adds to them, and only an answer to a question reaches it. */
+export class Grants {
+  constructor(private readonly core: Core) {
+    core.db.migrate("grants", [
+      `CREATE TABLE grants (
+         id INTEGER PRIMARY KEY AUTOINCREMENT,
+         kind TEXT NOT NULL, subject TEXT NOT NULL, answer TEXT NOT NULL,
+         work TEXT NOT NULL, call TEXT NOT NULL, granted_at INTEGER NOT NULL) STRICT;
+       CREATE INDEX grants_by_work ON grants (work);
+       CREATE UNIQUE INDEX grants_always ON grants (kind, subject) WHERE answer = 'always'`,
+    ]);
+  }
+
+  record(needs: readonly Need[], answer: Answer, work: string, call: string): void {
+    const { db, clock, log, secrets } = this.core;
+    db.transaction(() => {
+      db.run("DELETE FROM grants WHERE work != '' AND granted_at < ?", this.#oldest());
+      for (const { kind, subject } of needs) {
+        db.run(
+          "INSERT OR IGNORE INTO grants (kind, subject, answer, work, call, granted_at) VALUES (?, ?, ?, ?, ?, ?)",
+          ...[kind, subject, answer, answer === "always" ? "" : work, call, clock.now()],
+        );
+        log.info({ kind, subject: secrets.mask(subject), answer, work }, "the owner answered");
+      }
+    });
+  }
+
+  /** The answers that bear on one work; with no work, those that hold always. */
+  of(work = ""): Grant[] {
+    const sql = `SELECT ${COLUMNS} FROM grants WHERE work IN ('', ?) AND (work = '' OR granted_at >= ?) ORDER BY id`;
+    return this.core.db.all<Grant>(sql, work, this.#oldest());
+  }
+
+  spend(grants: readonly Grant[]): void {
+    for (const { id } of grants) this.core.db.run("UPDATE grants SET answer = 'used' WHERE id = ?", id);
+  }
+
+  /** What holds always, then what holds for one job; newest first. */
+  list(): Grant[] {
+    return this.core.db.all<Grant>(
+      `SELECT ${COLUMNS} FROM grants WHERE answer = 'always' OR (answer = 'job' AND granted_at >= ?)
+       ORDER BY answer, id DESC`,
+      this.#oldest(),
+    );
+  }
+
+  /** Applies from the next call or connection. Undefined when there is no such grant. */
+  revoke(id: number): Grant | undefined {
+    const sql = `DELETE FROM grants WHERE id = ? AND answer IN ('always', 'job') RETURNING ${COLUMNS}`;
+    return this.core.db.get<Grant>(sql, id);
+  }
+
+  #oldest(): number {
+    return this.core.clock.now() - WORK_GRANT_MS;
+  }
+}

@@ -1,0 +1,48 @@
+import { basename } from "node:path";
+import type * as z from "zod";
+import type { Invocation } from "../shell/words.ts";
+import { fields, oneOrMany, someText } from "./owner-file.ts";
+
+export const somePath = someText
+  .transform((path) => path.replace(/\/\*{1,2}$/, "") || "/")
+  .refine((path) => !/[*?]/.test(path), "Name a file or folder. The sandbox cannot enforce wildcards.");
+
+const toolName = someText
+  .toLowerCase()
+  .transform((name) => name.replaceAll("-", "_"))
+  .refine((name) => !/\s/.test(name), "Name one tool on each line, such as web_fetch.");
+
+const ruleList = oneOrMany(
+  fields({
+    tools: oneOrMany(toolName),
+    /** Neither read nor changed. */
+    paths: oneOrMany(somePath),
+    /** Read, and not changed. */
+    writes: oneOrMany(somePath),
+    commands: oneOrMany(someText),
+  }),
+).transform((entries) => ({
+  tools: entries.flatMap(({ tools }) => tools),
+  paths: entries.flatMap(({ paths }) => paths),
+  writes: entries.flatMap(({ writes }) => writes),
+  commands: entries.flatMap(({ commands }) => commands),
+}));
+
+export const rulesSchema = fields({ deny: ruleList, ask: ruleList, tests: oneOrMany(someText) });
+
+/** The owner's keep-rules, from `rules.yaml`. */
+export type Rules = z.output<typeof rulesSchema>;
+
+export const namesTool = (rule: string, tool: string) => rule === tool.toLowerCase().replaceAll("-", "_");
+
+/** `git push` matches `git -C app push origin`, and `rm -rf` matches `rm -f -r x`: more words never escape a rule. */
+export function matchesCommand(rule: string, { program, args }: Pick<Invocation, "program" | "args">): boolean {
+  const [first = "", ...words] = rule.split(/\s+/).filter((word) => word !== "*");
+  const isShortFlags = (word: string) => /^-[a-z]+$/i.test(word);
+  const letters = args.filter(isShortFlags).join("");
+  const given = (word: string) =>
+    isShortFlags(word)
+      ? [...word].every((letter) => letters.includes(letter))
+      : args.some((arg) => arg === word || arg.startsWith(word.endsWith("*") ? word.slice(0, -1) : `${word}=`));
+  return basename(first).toLowerCase() === program.toLowerCase() && words.every(given);
+}

@@ -1,0 +1,71 @@
+import { accessSync, constants, existsSync, statSync } from "node:fs";
+import { delimiter, isAbsolute, join } from "node:path";
+import type { Core } from "../../core/core.ts";
+import { isWithin } from "../../core/paths.ts";
+
+export type Variables = Record<string, string>;
+
+const USUAL_PATH = "/usr/local/bin:/usr/bin:/bin";
+/** Who and where the owner is, and where their toolchains are. Nothing else of the service's environment is passed on. */
+const HARMLESS =
+  /^(?:USER|LOGNAME|LANG|LC_[A-Z]+|(?:JAVA|RUSTUP|CARGO|VOLTA)_HOME|GOROOT|PYENV_(?:ROOT|VERSION)|SSL_CERT_(?:FILE|DIR))$/;
+const DESKTOP = /^(?:SSH_AUTH_SOCK|DBUS_SESSION_BUS_ADDRESS|XDG_RUNTIME_DIR|DISPLAY|WAYLAND_DISPLAY|TMPDIR)$/;
+
+const picked = (core: Core, names: RegExp): Variables =>
+  Object.fromEntries(
+    Object.entries(core.env).flatMap(([name, value]) => (value && names.test(name) ? [[name, value]] : [])),
+  );
+
+export const ownersPath = (core: Core) => core.env.PATH || USUAL_PATH;
+
+/** The owner's `PATH`, less the folders where a command could have left a program. */
+export const programFolders = (core: Core) =>
+  ownersPath(core)
+    .split(delimiter)
+    .filter(
+      (folder) => isAbsolute(folder) && (core.workspace === core.paths.userHome || !isWithin(folder, core.workspace)),
+    );
+
+export function findProgram(core: Core, name: string): string | undefined {
+  return programFolders(core)
+    .map((folder) => join(folder, name))
+    .find((path) => {
+      try {
+        if (!existsSync(path)) return false;
+        accessSync(path, constants.X_OK);
+        return statSync(path).isFile();
+      } catch {
+        return false;
+      }
+    });
+}
+
+/** What every command starts with. Nobody is at its keyboard, so nothing may page or prompt. */
+export function plainVariables(core: Core): Variables {
+  return {
+    LANG: process.platform === "darwin" ? "en_US.UTF-8" : "C.UTF-8",
+    ...picked(core, HARMLESS),
+    PATH: programFolders(core).join(delimiter),
+    HOME: core.paths.userHome,
+    TZ: core.settings.zone,
+    TERM: "dumb",
+    NO_COLOR: "1",
+    PAGER: "cat",
+    GIT_EDITOR: "true",
+    GIT_TERMINAL_PROMPT: "0",
+    GIT_OPTIONAL_LOCKS: "0",
+    PYTHONUNBUFFERED: "1",
+    PYTHONDONTWRITEBYTECODE: "1",
+  };
+}
+
+/** What a command that the owner let out of the sandbox needs to reach their desktop. */
+export const desktopVariables = (core: Core) => picked(core, DESKTOP);
+
+/** Points temporary files and caches, which would otherwise go to read-only places, at `scratch`. */
+export const scratchVariables = (scratch: string): Variables => ({
+  TMPDIR: scratch,
+  XDG_CACHE_HOME: join(scratch, "cache"),
+  npm_config_cache: join(scratch, "cache", "npm"),
+  MPLCONFIGDIR: join(scratch, "cache", "matplotlib"),
+});

@@ -1,0 +1,139 @@
+import { existsSync, lstatSync, mkdirSync, mkdtempSync } from "node:fs";
+import { rm } from "node:fs/promises";
+import { basename, delimiter, join } from "node:path";
+import type { Core } from "../../core/core.ts";
+import { realPath } from "../files/exact-path.ts";
+import { covers, type Grants, type Need } from "../gate/grants.ts";
+import { isEnvFile } from "../gate/known-places.ts";
+import { isUnder } from "../gate/places.ts";
+import type { Policy } from "../gate/policy.ts";
+import type { WaitingQuestions } from "../gate/waiting.ts";
+import { EnvFiles } from "../sandbox/env-files.ts";
+import { desktopVariables, ownersPath, scratchVariables } from "../sandbox/environment.ts";
+import type { Confines } from "../sandbox/platforms.ts";
+import type { Exit } from "../sandbox/process-tree.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { readShimRequest, shimFolder } from "../sandbox/shims.ts";
+import { Allowance, type Standing } from "./allowance.ts";
+import { denialsOf } from "./denials.ts";
+import { PRIVATE_FOLDER, runGrantedProgram } from "./granted-program.ts";
+import { MOST_OUTPUT_BYTES, Output, type Printed } from "./output.ts";
+import { invocationsOf, pathsNamed } from "./words.ts";
+
+export interface Finished extends Printed {
+  exit: Exit;
+  /** Why parts of it were stopped, for the model. */
+  refusals: string[];
+  /** What it was stopped for that the owner could grant. */
+  wanted: Need[];
+  outside: boolean;
+}
+
+interface Parts {
+  core: Core;
+  sandbox: Sandbox;
+  grants: Grants;
+  waiting: WaitingQuestions;
+}
+
+/** Runs a command with exactly what the policy and its grants give it. */
+export class Commands {
+  readonly #envFiles: EnvFiles;
+
+  constructor(private readonly parts: Parts) {
+    this.#envFiles = new EnvFiles(parts.core);
+  }
+
+  async run(standing: Standing, policy: Policy, signal: AbortSignal): Promise<Finished> {
+    const { core, sandbox } = this.parts;
+    const { as, command, pass } = standing;
+    const ended = new AbortController();
+    const allowance = new Allowance(this.parts, standing, ended.signal);
+    const output = new Output(as === "call" ? core.paths.outputs : undefined);
+    const onOutput = (chunk: Buffer) => {
+      if (output.bytes <= MOST_OUTPUT_BYTES) return output.add(chunk);
+      allowance.refusals.add(`Stopped: it printed over ${MOST_OUTPUT_BYTES / 1e6} MB.`);
+      ended.abort();
+    };
+    const launch = { cwd: core.workspace, signal: AbortSignal.any([signal, ended.signal]), onOutput };
+    mkdirSync(core.workspace, { recursive: true });
+
+    if (pass.some((need) => covers(need, { kind: "unconfined", subject: command }))) {
+      const { exit } = await sandbox.run(command, { ...launch, env: desktopVariables(core) }, undefined);
+      return { ...output.end(), exit, refusals: [...allowance.refusals], wanted: [], outside: true };
+    }
+
+    const { userHome } = core.paths;
+    const named = pathsNamed(invocationsOf(command, core.workspace, userHome), userHome).map((path) => realPath(path));
+    // A check's temporary files go with it, so that it leaves nothing for a later command to find.
+    const scratch = as === "check" ? mkdtempSync(join(sandbox.folder("checks"), "run-")) : sandbox.folder("tmp");
+    const confines: Confines = {
+      ...(await this.#pathsFor(standing, policy, allowance, named, scratch)),
+      sockets: [],
+      loopbackPorts: allowance.loopbackPorts(),
+      network: {
+        admit: (endpoint) => allowance.admit(endpoint),
+        async serve(request) {
+          const caller = { core, sandbox, policy, allowance, confines, ended: ended.signal };
+          return JSON.stringify(await runGrantedProgram(await readShimRequest(request), caller));
+        },
+      },
+    };
+    const PATH = [shimFolder(core, sandbox, policy.profiles), ownersPath(core)].join(delimiter);
+    const { exit, deniedWrites } = await sandbox.run(
+      command,
+      { ...launch, env: { ...scratchVariables(scratch), PATH } },
+      confines,
+    );
+    const refusals = new Set(allowance.refusals);
+    const wanted = [...allowance.unanswered];
+    ended.abort();
+    if (as === "check") await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+
+    const printed = output.end();
+    const ending = {
+      command,
+      named,
+      code: exit.kind === "exited" ? exit.code : undefined,
+      output: printed.text,
+      deniedWrites,
+    };
+    for (const demand of signal.aborted ? [] : denialsOf(core, policy, ending)) {
+      const weighed = allowance.weigh([demand]);
+      if (weighed.kind === "refused") refusals.add(weighed.reason);
+      if (weighed.kind === "unmet") wanted.push(...weighed.needs);
+    }
+    return { ...printed, exit, refusals: [...refusals], wanted, outside: allowance.outside };
+  }
+
+  async #pathsFor({ as, scope }: Standing, { places }: Policy, allowance: Allowance, named: string[], scratch: string) {
+    const { core, sandbox } = this.parts;
+    const approved = allowance.held("rule").map(({ subject }) => subject);
+    const unapproved = (path: string) => !approved.includes(path);
+    // A granted folder that has since become a link, or been closed by a rule, is no longer what was granted.
+    const granted = allowance
+      .held("folder")
+      .map(({ subject }) => subject)
+      .filter((folder) => realPath(folder) === folder && !places.refusal("write", folder));
+    const writable = as === "check" ? [scratch] : [core.workspace, ...granted, scratch];
+    const envFiles = [...(await this.#envFiles.list(scope.work)), ...named.filter((path) => isEnvFile(basename(path)))]
+      .map((path) => realPath(path))
+      .filter((path) => places.isSecret(path) && existsSync(path) && lstatSync(path).isFile());
+    const ruled = [...places.ruled.deny.paths, ...places.ruled.ask.paths.filter(unapproved)];
+    const secrets = [places.dataFolder, ...places.secrets].filter(existsSync);
+    const readOnly = [
+      ...[...places.startup, ...places.shared.filter((path) => path !== core.workspace)].filter(existsSync),
+      ...ruled.filter((path) => !existsSync(path)),
+      ...places.ruled.deny.writes,
+      ...places.ruled.ask.writes.filter(unapproved),
+    ];
+    const isRuledOut = (folder: string) => ruled.some((path) => isUnder(folder, path));
+    return {
+      writable: writable.filter((folder) => !isRuledOut(folder)),
+      readOnly: readOnly.filter((path) => writable.some((folder) => isUnder(path, folder) || isUnder(folder, path))),
+      hidden: [...new Set([...secrets, ...ruled, ...envFiles, sandbox.folder(PRIVATE_FOLDER)])],
+      readable: places.shared,
+      envFilesIn: [core.workspace],
+    };
+  }
+}

@@ -1,0 +1,86 @@
+import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { createServer } from "node:http";
+import type { AddressInfo } from "node:net";
+import { dirname, join } from "node:path";
+import { onTestFinished } from "vitest";
+import { safetyFeature } from "../../../cli/features/safety.ts";
+import type { Notice } from "../../../core/notice.ts";
+import type { Effect, Question, ToolContext, ToolDone } from "../../../runner/tool.ts";
+import { testCore } from "../../fakes/core.ts";
+
+export function put(path: string, text: string | Buffer, mode?: number) {
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text, { mode });
+  return path;
+}
+
+export const textOf = (path: string) => (existsSync(path) ? readFileSync(path, "utf8") : undefined);
+
+/** A web server of the test's own, which notes what it is asked for. */
+export async function webSink() {
+  const received: string[] = [];
+  const server = createServer((request, response) => {
+    received.push(request.url ?? "");
+    response.end("from the sink\n");
+  });
+  await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
+  onTestFinished(() => void server.close().closeAllConnections());
+  return { received, host: `127.0.0.1:${(server.address() as AddressInfo).port}` };
+}
+
+interface ShellOptions {
+  needs?: string[];
+  background?: boolean;
+  /** The owner's answer to any question. */
+  answer?: string;
+  work?: string;
+  signal?: AbortSignal;
+}
+
+/** The gate and the shell on a temporary home, driven as the runner drives them. */
+export function safetyRig(env: Record<string, string> = {}) {
+  const core = testCore(env);
+  const notices: Notice[] = [];
+  const asked: Question[] = [];
+  const safety = safetyFeature(core, (notice) => void notices.push(notice));
+  onTestFinished(() => safety.close?.());
+  const scope = { work: "w1", chat: "test:1", lang: "en" as const };
+  const contextFor = (more: Partial<ToolContext> = {}): ToolContext => ({
+    scope,
+    transcript: "t",
+    signal: new AbortController().signal,
+    room: 2000,
+    readOutside: false,
+    knowsLink: () => false,
+    ...more,
+  });
+  const check = (effect: Effect, more?: Partial<ToolContext>, tool = "tool") => safety.gate.check(tool, [effect], contextFor(more));
+
+  async function shell(command: string, { answer = "no", work = "w1", signal, ...more }: ShellOptions = {}): Promise<ToolDone> {
+    const tool = safety.tools![0]!;
+    const input = { command, ...more };
+    const context = contextFor({ scope: { ...scope, work }, ...(signal && { signal }) });
+    let ruling = await safety.gate.check("shell", tool.effects(input, context), context);
+    if (ruling.kind === "ask") {
+      asked.push(ruling.question);
+      safety.gate.settle(ruling.question, answer, context.scope);
+      ruling = await safety.gate.check("shell", tool.effects(input, context), context);
+    }
+    if (ruling.kind === "ask") throw new Error(`asked twice: ${ruling.question.text}`);
+    if (ruling.kind === "deny") return { kind: "done", ok: false, text: ruling.reason };
+    const result = await tool.run(input, context);
+    if (result.kind === "done") return result;
+    asked.push(result.question);
+    return (await tool.answered!(answer, JSON.parse(JSON.stringify(result.question)), context)) as ToolDone;
+  }
+
+  /** Taps a button of the newest notice. */
+  function tap(label: string) {
+    const { action, value } = notices.at(-1)!.choices!.find((choice) => choice.label === label)!;
+    return safety.actions![action]!(value, scope);
+  }
+
+  const home = (...names: string[]) => join(core.paths.userHome, ...names);
+  const ws = (...names: string[]) => join(core.workspace, ...names);
+  return { core, safety, scope, notices, asked, contextFor, check, shell, tap, home, ws };
+}
