@@ -14,7 +14,7 @@ export default async function measure(): Promise<Figure[]> {
   const userHome = mkdtempSync(join(tmpdir(), "legwork-"));
   const core = openCore({ env: { PATH: process.env.PATH, HOME: userHome } });
   const notify = () => {};
-  const { confinement } = safetyFeature({ core, notify });
+  const { confinement } = safetyFeature(core, notify);
   const parts = { core, notify, confinement } as unknown as Parts;
   const fill = (from: number, to: number) => {
     for (let n = from; n < to; n++) {

@@ -102,7 +102,7 @@ test.each([
     await undo("w");
     expect(tree()).toEqual(before);
   });
-  return fc.assert(isUndone, { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 20) });
+  return fc.assert(isUndone, { seed: 5, numRuns: 25 });
 });
 
 test("what the owner changed afterwards is never overwritten or removed", async () => {

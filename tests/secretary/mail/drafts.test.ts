@@ -21,7 +21,10 @@ function setUp(core: ReturnType<typeof testCore>) {
     return (await feature.actions![action]!(value, { chat: "telegram:1", lang: "en" }))?.en;
   }
   /** What the owner is told once sending has ended. */
-  const outcome = async () => (await feature.close!(), notices.at(-1)!);
+  async function outcome() {
+    await feature.close!();
+    return notices.at(-1)!;
+  }
   return { core, feature, notices, draft, tap, outcome, ...filesIn(core.workspace) };
 }
 
@@ -123,7 +126,7 @@ test("a connection lost after the message is never retried", async () => {
   await draft();
   await tap();
   await vi.waitUntil(() => smtp.received.length > 0, { timeout: 20_000 });
-  await smtp.close();
+  smtp.hangUp();
   expect(await outcome()).toMatchObject({ text: expect.stringContaining("cannot tell"), choices: undefined });
 });
 

@@ -1,4 +1,4 @@
-import type { AddressInfo } from "node:net";
+import type { AddressInfo, Socket } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { SMTPServer } from "smtp-server";
 import { onTestFinished } from "vitest";
@@ -26,12 +26,16 @@ export async function startSmtp() {
     },
   });
   server.on("error", () => {});
+  const sockets: Socket[] = [];
+  server.server.on("connection", (socket) => sockets.push(socket));
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
   const smtp = {
     received,
     /** False takes each message and never says so. */
     answers: true,
-    close: () => new Promise<void>((closed) => server.close(closed)),
+    hangUp() {
+      for (const socket of sockets) socket.destroy();
+    },
     env: {
       SMTP_HOST: "127.0.0.1",
       SMTP_PORT: String((server.server.address() as AddressInfo).port),
@@ -39,6 +43,6 @@ export async function startSmtp() {
       SMTP_PASSWORD: PASSWORD,
     },
   };
-  onTestFinished(smtp.close);
+  onTestFinished(() => new Promise<void>((closed) => server.close(closed)));
   return smtp;
 }
