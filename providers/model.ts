@@ -38,6 +38,8 @@ export interface ToolSpec {
 export interface ModelRequest {
   tier: Tier;
   priority: Priority;
+  /** True once an owner's call has become a job's, as in a hand-off. From then on the owner can pre-empt it. */
+  isNowJob?(): boolean;
   /** One leading system message, and every tool call answered. Providers merge and close turns for their wire. */
   messages: readonly Message[];
   tools: readonly ToolSpec[];
@@ -85,6 +87,10 @@ export interface ModelFailure {
 
 export type ModelFailed = { kind: "model-failed"; failure: ModelFailure };
 export type ModelResult = ModelReply | ModelFailed | { kind: "cancelled" };
+
+export function failed(kind: ModelFailure["kind"], line: Line): ModelFailed {
+  return { kind: "model-failed", failure: { kind, line } };
+}
 
 export function passesByItself(failure: ModelFailure): boolean {
   return failure.kind === "down" || failure.kind === "loading";

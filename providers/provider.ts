@@ -1,3 +1,4 @@
+import type { Line } from "../core/wording/line.ts";
 import type { ModelFailed, ModelRequest, Serving, Tier, ToolCall } from "./model.ts";
 
 /** What a provider would use for the next call of a tier. */
@@ -11,6 +12,10 @@ export interface Offer extends Serving {
 
 export interface ProviderCall extends Omit<ModelRequest, "onText" | "escalate"> {
   thinking: boolean;
+  /** The estimated size of `messages` and `tools`. */
+  promptTokens: number;
+  /** Tells the owner something about the server. The same line is said only once. */
+  announce(line: Line): void;
   /**
    * Call this for everything that the model produces, with any new answer text: `""` for reasoning or a piece of a
    * tool call. It feeds the stream to the chat, and the timers that end a silent call through `signal`.
@@ -24,8 +29,8 @@ export interface Usage {
   prompt?: number;
   cached?: number;
   output?: number;
-  /** What the call cost. Local and subscription calls have none. */
-  cost?: { usd: number; billed: boolean };
+  /** What the service says that it charged. */
+  billedUsd?: number;
 }
 
 /** A whole reply, as the model wrote it. */
@@ -57,7 +62,11 @@ export interface Provider {
   readonly paid: boolean;
   /** Asked before every call, so keep it cached. It never costs money. */
   offer(tier: Tier): Promise<Offer | ModelFailed>;
+  /** The models to choose from, asked afresh, even when the chosen one is missing. Without it, the offer's are used. */
+  models?(): Promise<readonly string[]>;
   /** Resolves promptly, as `cancelled`, once `signal` aborts. Half a reply is a failure, never a completion. */
   complete(call: ProviderCall): Promise<ProviderResult>;
+  /** What a paid call probably cost, for when no bill came with it. */
+  estimateUsd?(model: string, usage: Usage): number;
   close?(): void | Promise<void>;
 }

@@ -13,6 +13,10 @@ export const models = {
     en: "Let the main model think before it answers: better on hard work, and much slower.",
     zh: "讓主要模型先思考再回答：難題表現較好，但慢很多。",
   }),
+  LEGWORK_SILENCE_SECONDS: whole(600, [1, 86_400], {
+    en: "How long a model may fall silent once it has started to answer.",
+    zh: "模型開始回答後，中途最多可以停頓多久。",
+  }),
   LOCAL_BASE_URL: url(undefined, { en: "Any OpenAI-compatible server.", zh: "任何相容 OpenAI 的伺服器。" }),
   LOCAL_API_KEY: secret({ en: "The local server's key, if it has one.", zh: "本機伺服器的金鑰（如果有）。" }),
   LOCAL_MODEL: text(undefined, {

@@ -1,0 +1,17 @@
+/** `undefined` for text that is not JSON. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+export function isObject(value: unknown): value is Record<string, unknown> {
+  return typeof value === "object" && value !== null && !Array.isArray(value);
+}
+
+/** JSON with no lone surrogate in any string: strict servers refuse a whole request over one. */
+export function wellFormedJson(value: unknown): string {
+  return JSON.stringify(value, (_, item) => (typeof item === "string" ? item.replace(/\p{Cs}/gu, "\uFFFD") : item));
+}

@@ -1,0 +1,199 @@
+import type { Core } from "../core/core.ts";
+import { estimateTokens } from "../core/tokens.ts";
+import type { Line } from "../core/wording/line.ts";
+import { modelFailureLines as lines, modelNewsLines } from "../core/wording/models.ts";
+import { type Attempt, attempt } from "./attempt.ts";
+import type { Estimator } from "./estimate.ts";
+import { failed, type ModelFailed, type ModelRequest, type ModelResult, type Tier } from "./model.ts";
+import type { Route } from "./modes.ts";
+import type { Offer, Provider } from "./provider.ts";
+import { CallQueue } from "./queue.ts";
+import type { CallRecords } from "./records.ts";
+import { type Reading, readCompletion } from "./reply/read.ts";
+
+const TRIES = 3;
+const CANCELLED = { kind: "cancelled" } as const;
+
+export interface LaneParts {
+  core: Core;
+  records: CallRecords;
+  estimator: Estimator;
+  announce(chat: string, line: Line): void;
+}
+
+type Empty = Extract<Reading, { kind: "empty" }>;
+
+/** Asking again unchanged would get the same nothing. The last try also says what is wanted. */
+function varied(request: ModelRequest, tries: number): ModelRequest {
+  if (tries === 1) return request;
+  const temperature = Math.max(request.temperature, Math.min(1, request.temperature + 0.3));
+  const warmer = { ...request, temperature, maxTokens: request.maxTokens && request.maxTokens * 2 };
+  if (tries < TRIES) return warmer;
+  const nudge = { role: "user", content: "Your reply was empty or unreadable. Reply now, without thinking." } as const;
+  return { ...warmer, messages: [...request.messages, nudge], tools: request.schema ? [] : request.tools };
+}
+
+function untilAborted<Result>(signal: AbortSignal, work: Promise<Result>): Promise<Result | typeof CANCELLED> {
+  return new Promise((resolve, reject) => {
+    const cancel = () => resolve(CANCELLED);
+    signal.addEventListener("abort", cancel);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", cancel));
+  });
+}
+
+/** One side, local or Grok: its queue, its spending limit, and a usable reply or the reason why there is none. */
+export class Lane {
+  readonly queue = new CallQueue();
+  readonly #announced = new Set<string>();
+
+  constructor(
+    private readonly route: Route,
+    /** Which provider serves this side can change with the settings. */
+    private readonly provider: () => Provider | Promise<Provider>,
+    private readonly parts: LaneParts,
+  ) {}
+
+  async offer(tier: Tier): Promise<Offer | ModelFailed> {
+    const provider = await this.provider();
+    return this.#overBudget(provider) ?? provider.offer(tier);
+  }
+
+  /** The models that the owner can choose from. Empty when they cannot be listed. */
+  async models(): Promise<readonly string[]> {
+    const provider = await this.provider();
+    if (provider.models) return provider.models();
+    const offer = await provider.offer("main");
+    return offer.kind === "offer" ? offer.models : [];
+  }
+
+  async call(request: ModelRequest): Promise<ModelResult> {
+    if (request.signal.aborted) return CANCELLED;
+    const offer = await untilAborted(request.signal, this.offer(request.tier));
+    if (offer.kind !== "offer") return offer;
+    if (request.tier === "main" || this.queue.load.running === 0) this.queue.slots = offer.slots;
+
+    const party = { grok: this.route === "grok" };
+    for (let tries = 1; ; tries++) {
+      const thinking = tries === 1 && request.tier === "main" && this.parts.core.settings.get("LEGWORK_THINKING");
+      const result = await this.#queued(varied(request, tries), offer, thinking);
+      const isUnusable =
+        result.kind === "empty" || (result.kind === "model-failed" && result.failure.kind === "garbled");
+      if (isUnusable && tries < TRIES) continue;
+      if (result.kind !== "empty") return result;
+      if (!result.unclosed)
+        return failed("garbled", result.thought ? lines.onlyThought(party) : lines.unreadable(party));
+      const message = { role: "assistant", content: result.unclosed } as const;
+      return { kind: "reply", message, finish: "stop", model: offer.model };
+    }
+  }
+
+  async #queued(request: ModelRequest, offer: Offer, thinking: boolean): Promise<ModelResult | Empty> {
+    const provider = await this.provider();
+    let queuedAt = this.parts.core.clock.now();
+    const result = await this.queue.run<ModelResult | Empty>({
+      priority: () => (request.isNowJob?.() ? "job" : request.priority),
+      signal: request.signal,
+      // A remote call is paid for once it is sent.
+      preemptible: this.route === "local",
+      isFollowed: (result) => result.kind === "reply" && Boolean(request.schema || result.message.calls),
+      work: async (preempted) => {
+        const result =
+          this.#overBudget(provider) ?? (await this.#send(provider, request, { offer, thinking, preempted, queuedAt }));
+        queuedAt = this.parts.core.clock.now();
+        return result;
+      },
+    });
+    return result ?? CANCELLED;
+  }
+
+  async #send(
+    provider: Provider,
+    { onText, escalate: _, ...request }: ModelRequest,
+    {
+      offer,
+      thinking,
+      preempted,
+      queuedAt,
+    }: { offer: Offer; thinking: boolean; preempted: AbortSignal; queuedAt: number },
+  ): Promise<ModelResult | Empty | "preempted"> {
+    const { core, estimator } = this.parts;
+    const { messages, tools, priority, origin, schema } = request;
+    const promptTokens = estimator.estimate(messages, tools);
+    const announce = (line: Line) => {
+      if (priority === "guest" || this.#announced.has(line.en)) return;
+      this.#announced.add(line.en);
+      this.parts.announce(origin.chat, line);
+    };
+    const sentAt = core.clock.now();
+    const sent = await attempt(core, {
+      provider,
+      party: { grok: this.route === "grok" },
+      model: offer.model,
+      call: { ...request, thinking, promptTokens, announce },
+      preempted,
+      onText,
+      onSlow: () => priority === "owner" && !schema && this.parts.announce(origin.chat, modelNewsLines.stillWorking),
+    });
+    this.#record(provider, request, sent, { model: offer.model, promptTokens, queuedAt, sentAt });
+
+    const { result, repeating } = sent;
+    if (result.kind !== "completion") return result.kind === "preempted" ? "preempted" : result;
+    const { model, usage, finish } = result;
+    // Only local windows are small enough for the difference to matter.
+    const isMeasure = this.route === "local" && request.tier === "main";
+    if (usage.prompt && isMeasure) estimator.learn(model, messages, tools, usage.prompt);
+    const reading = readCompletion(result, request);
+    if (reading.kind === "message") {
+      return { kind: "reply", message: reading.message, finish: repeating ? "repeating" : finish, model };
+    }
+    const hadNoRoom = finish === "length" && (usage.prompt ?? 0) > offer.window * 0.9;
+    return hadNoRoom ? failed("overflow", lines.overflow(offer.window)) : reading;
+  }
+
+  #overBudget(provider: Provider): ModelFailed | undefined {
+    if (!provider.paid) return undefined;
+    const [spent, limit] = [this.parts.records.spentToday().usd, this.parts.core.settings.get("LEGWORK_DAILY_USD")];
+    return spent >= limit ? failed("over-budget", lines.overBudget(spent, limit)) : undefined;
+  }
+
+  #record(
+    provider: Provider,
+    { tier, priority, origin, schema }: ModelRequest,
+    { result, streamed, firstTokenMs }: Attempt,
+    sent: { model: string; promptTokens: number; queuedAt: number; sentAt: number },
+  ): void {
+    const { core, records } = this.parts;
+    const { model, usage } = result.kind === "completion" ? result : { model: sent.model, usage: undefined };
+    // A call that was stopped or cut once the model had begun is charged too, though no bill comes with it.
+    const guessed = {
+      ...usage,
+      prompt: usage?.prompt ?? sent.promptTokens,
+      output: usage?.output ?? estimateTokens(streamed),
+    };
+    const estimatedUsd = usage || firstTokenMs !== undefined ? provider.estimateUsd?.(model, guessed) : undefined;
+    const outcome = result.kind === "model-failed" ? result.failure.kind : result.kind;
+    try {
+      records.add({
+        at: sent.sentAt,
+        provider: provider.name,
+        model,
+        tier,
+        priority,
+        ...origin,
+        decision: schema?.name ?? null,
+        outcome: outcome === "completion" ? "answered" : outcome,
+        promptTokens: usage?.prompt ?? null,
+        cachedTokens: usage?.cached ?? null,
+        outputTokens: usage?.output ?? null,
+        queuedMs: sent.sentAt - sent.queuedAt,
+        firstTokenMs: firstTokenMs ?? null,
+        totalMs: core.clock.now() - sent.sentAt,
+        usd: usage?.billedUsd ?? estimatedUsd ?? 0,
+        estimated: usage?.billedUsd === undefined && estimatedUsd ? 1 : 0,
+      });
+    } catch (error) {
+      // A reply is worth more than its record.
+      core.log.info({ err: error }, "a model call was not recorded");
+    }
+  }
+}

@@ -1,0 +1,87 @@
+import { causeOf, type Fault } from "../wire/fault.ts";
+import { type Endpoint, endpointAt, fetchPage } from "../wire/http.ts";
+import { listModels } from "../wire/listing.ts";
+import { type ModelFacts, OTHER_SERVER, type Read, SERVER_KINDS, type ServerKind, type Survey } from "./servers.ts";
+
+export interface Inspection {
+  kind: "inspection";
+  server: ServerKind;
+  /** Chat models, those in memory first. */
+  models: string[];
+  factsOf(model: string): Promise<ModelFacts>;
+}
+
+const NOT_FOR_CHAT = /embed|rerank|whisper|(^|\/)bge-|minilm/i;
+
+/** Finds out what a server is by asking it, without making it generate or load anything. */
+export async function inspect(endpoint: Endpoint, likely?: ServerKind): Promise<Inspection | Fault> {
+  const listing = await listModels(endpoint);
+  // A server with no list of models can still serve a named one.
+  if (!Array.isArray(listing) && causeOf(listing) !== "refused") return listing;
+  const listed = Array.isArray(listing) ? listing.filter(({ id }) => !NOT_FOR_CHAT.test(id)) : [];
+
+  let interruption: Fault | undefined;
+  const read: Read = async (path, shape, body) => {
+    const page = await fetchPage(endpoint.base.replace(/\/v1$/, "") + path, endpoint.key, body);
+    if (page.kind === "page") return shape.safeParse(page.json).data;
+    if (page.status === undefined || page.status === 429) interruption = page;
+    return undefined;
+  };
+
+  const conclude = (server: ServerKind, survey?: Survey): Inspection => {
+    const isLoaded = (model: string) => Number(survey?.loaded?.includes(model) ?? false);
+    const asked = new Map<string, Promise<ModelFacts>>();
+    const ask = async (model: string) => {
+      const facts = await survey?.factsOf(model);
+      return { ...facts, window: facts?.window ?? listed.find(({ id }) => id === model)?.window };
+    };
+    return {
+      kind: "inspection",
+      server,
+      models: listed.map(({ id }) => id).sort((a, b) => isLoaded(b) - isLoaded(a)),
+      factsOf(model) {
+        const facts = asked.get(model) ?? ask(model);
+        asked.set(model, facts);
+        return facts;
+      },
+    };
+  };
+
+  for (const server of SERVER_KINDS.toSorted((a, b) => Number(b === likely) - Number(a === likely))) {
+    const survey = await server.survey(read, listed);
+    if (survey) return conclude(server, survey);
+    // A lost answer must not make a known server pass for one of another kind.
+    if (interruption && server === likely) return interruption;
+  }
+  return conclude(OTHER_SERVER);
+}
+
+export interface FoundServer {
+  /** For `LOCAL_BASE_URL`. */
+  url: string;
+  state: "ready" | "loading" | "needs-key";
+  /** Such as `llama.cpp`. Only a ready server has said what it is, and what it has. */
+  name?: string;
+  models: string[];
+  /** Of the first model, when the server reports it. */
+  window?: number;
+}
+
+/** The model servers on this computer's usual ports, for set-up. */
+export async function discover(ports = SERVER_KINDS.flatMap((server) => server.ports)): Promise<FoundServer[]> {
+  const look = async (port: number): Promise<FoundServer[]> => {
+    const endpoint = endpointAt(`http://127.0.0.1:${port}`, undefined);
+    const [url, found] = [endpoint.base, await inspect(endpoint)];
+    if (found.kind === "fault") {
+      const cause = causeOf(found);
+      if (cause === "bad-key") return [{ url, state: "needs-key", models: [] }];
+      return cause === "loading" ? [{ url, state: "loading", models: [] }] : [];
+    }
+    const { server, models } = found;
+    // Any web server may be on port 8080.
+    if (server === OTHER_SERVER && models.length === 0) return [];
+    const facts = models[0] === undefined ? {} : await found.factsOf(models[0]);
+    return [{ url, state: "ready", name: server.name, models, window: facts.window }];
+  };
+  return (await Promise.all(ports.map(look))).flat();
+}

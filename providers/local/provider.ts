@@ -1,0 +1,150 @@
+import type { Core } from "../../core/core.ts";
+import { modelFailureLines, modelNewsLines } from "../../core/wording/models.ts";
+import { failed, type Message, type ModelFailed, type Tier } from "../model.ts";
+import type { Completion, Offer, Provider, ProviderCall, ProviderResult } from "../provider.ts";
+import { causeOf, type Fault, failureOf, refusedPart, windowIn } from "../wire/fault.ts";
+import { imagesOf, inlineImages } from "../wire/images.ts";
+import type { Lessons } from "../wire/lessons.ts";
+import { alternate } from "../wire/turns.ts";
+import { ChatStream, chatMessage } from "./chat.ts";
+import { type LocalModel, LocalServer, limitLesson } from "./server.ts";
+import { fromStyle, inStyle, oneCallSchema, type ToolStyle } from "./tool-styles.ts";
+
+const LEAST_OUTPUT_TOKENS = 256;
+
+/** Whether an image came after the last finished answer. Older ones do not keep a chat on the vision model. */
+function hasNewImage(messages: readonly Message[]): boolean {
+  const answered = messages.findLastIndex((message) => message.role === "assistant" && !message.calls?.length);
+  return messages.slice(answered + 1).some((message) => imagesOf(message).length > 0);
+}
+
+const sees = ({ facts, lessons }: LocalModel) => facts.sees ?? !lessons.refuses("images");
+const styleOf = ({ facts, lessons }: LocalModel): ToolStyle =>
+  lessons.refuses("tools") ? "constrained" : (facts.toolStyle ?? "native");
+
+/** The parameters that a server may refuse and a call can do without. */
+function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Record<string, unknown> {
+  const { server, window } = model;
+  const hasTools = call.tools.length > 0;
+  const schema = call.schema ?? (hasTools && style === "constrained" ? oneCallSchema(call.tools) : undefined);
+  // Past the window, some servers refuse the request and others forget its start and write on for ever.
+  const room = Math.max(LEAST_OUTPUT_TOKENS, window - call.promptTokens);
+  const most = call.maxTokens ?? (server.cutsSilently ? room : undefined);
+  return model.lessons.accepted({
+    temperature: call.temperature,
+    max_tokens: most && Math.min(most, room),
+    stream_options: { include_usage: true },
+    tool_choice: hasTools && call.schema && style !== "constrained" ? "none" : undefined,
+    response_format: schema && { type: "json_schema", json_schema: { name: schema.name, schema: schema.json } },
+    ...(call.thinking ? server.thinkingOn : server.thinkingOff),
+  });
+}
+
+/** A count that stops on a round number, far short of what was sent, is the size of the server's window. */
+function stopsAtAWindow(counted: number, estimated: number): boolean {
+  return (counted + 1) % 2048 <= 1 && counted > 0 && estimated > counted * 1.4;
+}
+
+/** Any OpenAI-compatible server, over Chat Completions. */
+export class LocalProvider implements Provider {
+  readonly name = "local";
+  readonly paid = false;
+  readonly #server: LocalServer;
+
+  constructor(
+    private readonly core: Core,
+    lessons: Lessons,
+  ) {
+    this.#server = new LocalServer(core, lessons);
+  }
+
+  async offer(tier: Tier): Promise<Offer | ModelFailed> {
+    const model = await this.#server.modelFor(tier);
+    if (model.kind !== "model") return model;
+    return { kind: "offer", model: model.id, window: model.window, slots: model.slots, models: model.others };
+  }
+
+  models(): Promise<readonly string[]> {
+    this.#server.doubt();
+    return this.#server.models();
+  }
+
+  /** Each refusal teaches one thing that is then left out, so the loop ends. */
+  async complete(call: ProviderCall): Promise<ProviderResult> {
+    for (;;) {
+      const model = await this.#modelFor(call);
+      if (model.kind !== "model") return model;
+      const { facts, server, window } = model;
+      if (server.cutsSilently && facts.window && call.promptTokens >= window) return this.#overflow(window);
+
+      const style = styleOf(model);
+      const options = optionsFor(call, model, style);
+      const result = await this.#send(call, model, style, options);
+      if (call.signal.aborted) return { kind: "cancelled" };
+      if (result.kind === "completion") {
+        return (await this.#silentCut(call, model, result)) ?? (call.schema ? result : fromStyle(style, result));
+      }
+
+      const lesson = refusedPart(result, Object.keys(options));
+      if (lesson && !model.lessons.refuses(lesson)) {
+        model.lessons.learnRefusal(lesson);
+        continue;
+      }
+      const limit = causeOf(result) === "overflow" ? windowIn(result) : undefined;
+      if (limit) model.lessons.learnNumber(limitLesson(facts), limit);
+      this.#server.doubt();
+      return failureOf(result, model.party, this.core.secrets, window);
+    }
+  }
+
+  async #modelFor(call: ProviderCall): Promise<LocalModel | ModelFailed> {
+    const model = await this.#server.modelFor(call.tier);
+    if (model.kind !== "model" || !hasNewImage(call.messages)) return model;
+    if (this.core.settings.get("LOCAL_VISION_MODEL") && model.facts.sees !== true) {
+      return this.#server.modelFor("vision");
+    }
+    return model;
+  }
+
+  async #send(call: ProviderCall, model: LocalModel, style: ToolStyle, options: object): Promise<Completion | Fault> {
+    const isNew = hasNewImage(call.messages);
+    const leftToVisionModel = !isNew && !model.facts.sees && this.core.settings.get("LOCAL_VISION_MODEL");
+    if (isNew && !sees(model)) call.announce(modelNewsLines.cannotSee(model.id, "LOCAL_VISION_MODEL"));
+    const messages = await inlineImages(call.messages, sees(model) && !leftToVisionModel);
+    const tools = style === "constrained" ? [] : call.tools;
+    const body = {
+      model: model.id,
+      messages: alternate(inStyle(style, messages, call.tools), !model.facts.lenient).map(chatMessage),
+      tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
+      stream: true,
+      ...options,
+    };
+    const stream = new ChatStream(model.id, call.onOutput);
+    const { streamEvents } = await import("../wire/sdk.ts");
+    return (await streamEvents(model.endpoint, "/chat/completions", body, call.signal, stream.take)) ?? stream.result();
+  }
+
+  /** An answer to part of the prompt is worse than none: the part that went may have held the instructions. */
+  async #silentCut(call: ProviderCall, asked: LocalModel, { usage }: Completion): Promise<ModelFailed | undefined> {
+    const { server, facts } = asked;
+    if (facts.window && !server.cutsSilently) return undefined;
+    let window = facts.window;
+    if (!window && server.cutsSilently) {
+      // The call has loaded the model, so now the server will say.
+      this.#server.doubt();
+      const loaded = await this.#modelFor(call);
+      window = loaded.kind === "model" ? loaded.facts.window : undefined;
+    }
+    const counted = usage.prompt ?? 0;
+    if (stopsAtAWindow(counted, call.promptTokens)) {
+      asked.lessons.learnNumber(limitLesson({ window }), counted);
+      window = counted;
+    } else if (!window || (call.promptTokens < window && counted < window)) return undefined;
+    call.announce(modelNewsLines.cutSilently(window, server.windowSetting));
+    return this.#overflow(window);
+  }
+
+  #overflow(window: number): ModelFailed {
+    return failed("overflow", modelFailureLines.overflow(window));
+  }
+}

@@ -1,0 +1,127 @@
+import type { Core } from "../../core/core.ts";
+import { modelFailureLines as lines, type Party } from "../../core/wording/models.ts";
+import { failed, type ModelFailed, type Tier } from "../model.ts";
+import { matchModel } from "../model-names.ts";
+import { causeOf, type Fault, failureOf } from "../wire/fault.ts";
+import { type Endpoint, endpointAt } from "../wire/http.ts";
+import type { Lessons, ModelLessons } from "../wire/lessons.ts";
+import { type Inspection, inspect } from "./inspect.ts";
+import type { ModelFacts, ServerKind } from "./servers.ts";
+
+export type Role = Tier | "vision";
+
+/** One model on the owner's server, with all that is known about it. */
+export interface LocalModel {
+  kind: "model";
+  id: string;
+  endpoint: Endpoint;
+  party: Party;
+  server: ServerKind;
+  facts: ModelFacts;
+  lessons: ModelLessons;
+  window: number;
+  slots: number;
+  others: readonly string[];
+}
+
+/** The owner may restart the server with another model or window at any time. */
+const FRESH_MS = 60_000;
+const SETTING_FOR = { main: "LOCAL_MODEL", fast: "LOCAL_FAST_MODEL", vision: "LOCAL_VISION_MODEL" } as const;
+
+/** A limit met in practice holds only while the server goes on reporting the window that it did then. */
+export const limitLesson = (facts: ModelFacts) => `limit when reporting ${facts.window ?? "nothing"}`;
+
+/** What is at `LOCAL_BASE_URL`: looked at when it is needed, and at most once a minute while all is well. */
+export class LocalServer {
+  #look: { until: number; found: Promise<Inspection | Fault> } | undefined;
+  #lastGood: Inspection | undefined;
+  /** The model taken when none is named. It stays, though others get loaded. */
+  #default: string | undefined;
+  #warned = new Set<string>();
+
+  constructor(
+    private readonly core: Core,
+    private readonly lessons: Lessons,
+  ) {
+    core.settings.on("change", (names) => {
+      if (names.some((name) => name.startsWith("LOCAL_"))) this.#look = this.#lastGood = undefined;
+    });
+  }
+
+  /** The next question goes to the server itself. */
+  doubt(): void {
+    this.#look = undefined;
+  }
+
+  async models(): Promise<readonly string[]> {
+    const endpoint = this.#endpoint();
+    const found = endpoint && (await this.#inspect(endpoint));
+    return found?.kind === "inspection" ? found.models : [];
+  }
+
+  async modelFor(role: Role): Promise<LocalModel | ModelFailed> {
+    const { settings, secrets } = this.core;
+    const endpoint = this.#endpoint();
+    if (!endpoint) return failed("not-set-up", lines.noLocalModel);
+    const party: Party = { grok: false, address: new URL(endpoint.base).host };
+    const found = await this.#inspect(endpoint);
+    if (found.kind === "fault") return failureOf(found, party, secrets);
+
+    const { server, models } = found;
+    const setting = settings.get(SETTING_FOR[role]) ? SETTING_FOR[role] : SETTING_FOR.main;
+    const wanted = settings.get(setting);
+    const id = wanted ? this.#named(wanted, setting, found) : this.#unnamed(models);
+    if (!id) return failed("refused", wanted ? lines.unknownModel(setting, wanted, models) : lines.noModels(party));
+
+    const facts = await found.factsOf(id);
+    const lessons = this.lessons.about(endpoint.base, id);
+    // Ollama and LM Studio unload an idle model, and then no longer say how large its window is.
+    if (facts.window) lessons.learnNumber("window", facts.window);
+    const known = facts.window ?? settings.get("LOCAL_WINDOW") ?? lessons.number("window");
+    const window = Math.min(lessons.number(limitLesson(facts)) ?? known ?? server.assumed.window, known ?? Infinity);
+    const slots = settings.get("LOCAL_SLOTS") ?? facts.slots ?? server.assumed.slots;
+    return { kind: "model", id, endpoint, party, server, facts, lessons, window, slots, others: models };
+  }
+
+  #endpoint(): Endpoint | undefined {
+    const typed = this.core.settings.get("LOCAL_BASE_URL");
+    return typed ? endpointAt(typed, this.core.settings.get("LOCAL_API_KEY")) : undefined;
+  }
+
+  async #inspect(endpoint: Endpoint): Promise<Inspection | Fault> {
+    const now = this.core.clock.now();
+    if (!this.#look || this.#look.until <= now) {
+      this.#look = { until: now + FRESH_MS, found: inspect(endpoint, this.#lastGood?.server) };
+    }
+    const look = this.#look;
+    const found = await look.found;
+    if (found.kind === "inspection") this.#lastGood = found;
+    else if (causeOf(found) === "busy" && this.#lastGood) return this.#lastGood;
+    // Finding that a machine is switched off takes seconds, so only that failure is not looked into again at once.
+    if (found.kind === "fault" ? found.message !== "EHOSTUNREACH" : found.models.length === 0) look.until = 0;
+    return found;
+  }
+
+  #named(wanted: string, setting: string, { server, models }: Inspection): string | undefined {
+    const match = models.length === 0 ? wanted : matchModel(wanted, models);
+    if (match) return match;
+    if (!server.takesAnyName || models.length > 1) {
+      this.doubt();
+      return undefined;
+    }
+    const warning = `${setting}=${wanted} is not on the server, so its one model, ${models[0]}, is used. Correct or remove ${setting}.`;
+    if (!this.#warned.has(warning)) this.core.log.warn(warning);
+    this.#warned.add(warning);
+    return models[0];
+  }
+
+  #unnamed(models: readonly string[]): string | undefined {
+    if (this.#default && models.includes(this.#default)) return this.#default;
+    const { settings } = this.core;
+    const spokenFor = [SETTING_FOR.fast, SETTING_FOR.vision].map((name) =>
+      matchModel(settings.get(name) ?? "", models),
+    );
+    this.#default = models.find((model) => !spokenFor.includes(model)) ?? models[0];
+    return this.#default;
+  }
+}

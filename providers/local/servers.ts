@@ -1,0 +1,155 @@
+import * as z from "zod";
+import { type Listed, reported } from "../wire/listing.ts";
+import type { ToolStyle } from "./tool-styles.ts";
+
+/** What a server says about one model. Whatever it does not say is left out. */
+export interface ModelFacts {
+  window?: number;
+  slots?: number;
+  sees?: boolean;
+  toolStyle?: ToolStyle;
+  /** The chat template takes roles in any order. */
+  lenient?: boolean;
+}
+
+export interface Survey {
+  /** The models in memory now, where a server has others on disk. */
+  loaded?: string[];
+  factsOf(model: string): ModelFacts | Promise<ModelFacts>;
+}
+
+/** A page under the server's root, if it is there and has that shape. A body makes it a POST. */
+export type Read = <Shape>(path: string, shape: z.ZodType<Shape>, body?: object) => Promise<Shape | undefined>;
+
+/** All that differs between local servers. */
+export interface ServerKind {
+  name: string;
+  ports: readonly number[];
+  /** For as long as the server does not say. */
+  assumed: { window: number; slots: number };
+  /** It drops what does not fit instead of refusing it. */
+  cutsSilently: boolean;
+  /** With one model, it answers to any name. */
+  takesAnyName: boolean;
+  /** Where its owner sets the window. */
+  windowSetting: string;
+  thinkingOff: Record<string, unknown>;
+  thinkingOn: Record<string, unknown>;
+  /** `undefined` when the server is not of this kind. */
+  survey(read: Read, listed: readonly Listed[]): Promise<Survey | undefined>;
+}
+
+export const OTHER_SERVER: ServerKind = {
+  name: "OpenAI-compatible",
+  ports: [],
+  assumed: { window: 8192, slots: 1 },
+  cutsSilently: false,
+  takesAnyName: false,
+  windowSetting: "context length",
+  thinkingOff: { chat_template_kwargs: { enable_thinking: false } },
+  thinkingOn: { chat_template_kwargs: { enable_thinking: true } },
+  survey: async () => ({ factsOf: () => ({}) }),
+};
+
+const llamaProps = z.object({
+  default_generation_settings: z.object({ n_ctx: reported }),
+  total_slots: reported,
+  modalities: z.object({ vision: z.boolean() }).optional(),
+  chat_template: z.string().optional(),
+  chat_template_caps: z.object({ supports_tools: z.boolean(), supports_tool_calls: z.boolean() }).partial().optional(),
+});
+
+function llamaFacts(props: z.infer<typeof llamaProps> | undefined): ModelFacts {
+  if (!props) return {};
+  const { supports_tools: lists = true, supports_tool_calls: showsCalls = true } = props.chat_template_caps ?? {};
+  return {
+    window: props.default_generation_settings.n_ctx,
+    slots: props.total_slots,
+    sees: props.modalities?.vision,
+    toolStyle: !lists ? "constrained" : showsCalls ? "native" : "tagged",
+    lenient: props.chat_template?.includes("raise_exception") === false,
+  };
+}
+
+const llamaCpp: ServerKind = {
+  ...OTHER_SERVER,
+  name: "llama.cpp",
+  ports: [8080, 9931],
+  takesAnyName: true,
+  windowSetting: "--ctx-size",
+  async survey(read, listed) {
+    const props = await read("/props", llamaProps);
+    if (!props) return undefined;
+    if (listed.length <= 1) return { factsOf: () => llamaFacts(props) };
+    // As a router it has props for each model, and would load a model just to show them.
+    const pathFor = (model: string) => `/props?autoload=false&model=${encodeURIComponent(model)}`;
+    return { factsOf: async (model) => llamaFacts(await read(pathFor(model), llamaProps)) };
+  },
+};
+
+const vllm: ServerKind = {
+  ...OTHER_SERVER,
+  name: "vLLM",
+  ports: [8000],
+  assumed: { window: 8192, slots: 16 },
+  windowSetting: "--max-model-len",
+  survey: async (_, listed) => (listed[0]?.owner === "vllm" ? { factsOf: () => ({}) } : undefined),
+};
+
+const ollamaRunning = z.object({ models: z.array(z.object({ name: z.string(), context_length: reported })) });
+const ollamaModel = z.object({ capabilities: z.array(z.string()) });
+
+const ollama: ServerKind = {
+  name: "Ollama",
+  ports: [11434],
+  assumed: { window: 4096, slots: 1 },
+  cutsSilently: true,
+  takesAnyName: false,
+  windowSetting: "OLLAMA_CONTEXT_LENGTH",
+  thinkingOff: { reasoning_effort: "none" },
+  thinkingOn: {},
+  async survey(read) {
+    const running = (await read("/api/ps", ollamaRunning))?.models;
+    if (!running) return undefined;
+    return {
+      loaded: running.map(({ name }) => name),
+      factsOf: async (model) => ({
+        window: running.find(({ name }) => name === model)?.context_length,
+        sees: (await read("/api/show", ollamaModel, { model }))?.capabilities.includes("vision"),
+      }),
+    };
+  },
+};
+
+const lmStudioModels = z.object({
+  models: z.array(
+    z.object({
+      key: z.string().optional(),
+      capabilities: z.object({ vision: z.boolean().optional() }).nullish(),
+      loaded_instances: z.array(
+        z.object({ id: z.string().optional(), config: z.object({ context_length: reported, parallel: reported }) }),
+      ),
+    }),
+  ),
+});
+
+const lmStudio: ServerKind = {
+  ...ollama,
+  name: "LM Studio",
+  ports: [1234],
+  windowSetting: "Context Length",
+  async survey(read) {
+    const models = (await read("/api/v1/models", lmStudioModels))?.models;
+    if (!models) return undefined;
+    return {
+      loaded: models.flatMap(({ key, loaded_instances }) => loaded_instances.flatMap(({ id }) => id ?? key ?? [])),
+      factsOf(name) {
+        const model = models.find(({ key, loaded_instances }) => key === name || loaded_instances[0]?.id === name);
+        const config = model?.loaded_instances[0]?.config;
+        return { window: config?.context_length, slots: config?.parallel, sees: model?.capabilities?.vision };
+      },
+    };
+  },
+};
+
+export const SERVER_KINDS: readonly ServerKind[] = [vllm, llamaCpp, ollama, lmStudio];

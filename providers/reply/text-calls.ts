@@ -1,0 +1,117 @@
+import { isObject, parseJson } from "../json.ts";
+import type { ToolCall, ToolSpec } from "../model.ts";
+
+export interface TextCalls {
+  /** What the model said before its calls. */
+  text: string;
+  /** Their ids are empty. A call too broken to have a name has an empty one. */
+  calls: ToolCall[];
+  /** Each call as it was written. */
+  sources: string[];
+}
+
+export const CALL_TAG = /<tool_call>|<function=/;
+const WHOLE_MESSAGE_WRAPPING = /^(?:```(?:json|xml|tool_call)?|\[TOOL_CALLS\]|<\|python_tag\|>)|```$/g;
+
+function callOf(value: unknown): ToolCall | undefined {
+  const call = isObject(value) && isObject(value.function) ? value.function : value;
+  if (!isObject(call) || typeof call.name !== "string") return undefined;
+  const { name, type: _, ...beside } = call;
+  const given = call.arguments ?? call.parameters ?? call.args ?? beside;
+  return { id: "", name, arguments: typeof given === "string" ? given : JSON.stringify(given) };
+}
+
+/** Untagged JSON is a call only when it is all that was said, names a real tool, and has a call's shape. */
+function bareCalls(json: string, tools: readonly ToolSpec[]): ToolCall[] | undefined {
+  const values = [parseJson(json) ?? json.split("\n").filter(Boolean).map(parseJson)].flat();
+  const isCall = (value: unknown) =>
+    isObject(value) &&
+    !("description" in value) &&
+    ["arguments", "parameters", "args", "function"].some((key) => key in value);
+  const calls = values.filter(isCall).flatMap((value) => callOf(value) ?? []);
+  const allKnown = calls.every((call) => tools.some(({ name }) => name === call.name));
+  return calls.length > 0 && calls.length === values.length && allKnown ? calls : undefined;
+}
+
+/** `<function=name><parameter=key>value</parameter></function>`, in which every value is text. */
+function xmlCall(body: string, tools: readonly ToolSpec[]): ToolCall {
+  const name = /^<function=([^>\s]*)>/.exec(body)?.[1] ?? "";
+  if (!body.endsWith("</function>")) return { id: "", name, arguments: body };
+  const inner = body.slice(body.indexOf(">") + 1, -"</function>".length).trim();
+  if (inner.startsWith("{")) return { id: "", name, arguments: inner };
+  const properties = tools.find((tool) => tool.name === name)?.parameters.properties;
+  const entries = inner
+    .split("<parameter=")
+    .slice(1)
+    .map((piece) => {
+      const key = piece.slice(0, piece.indexOf(">"));
+      const value = piece
+        .trimEnd()
+        .slice(key.length + 1)
+        .replace(/^\n|\n?<\/parameter>$/g, "");
+      const property = isObject(properties) ? properties[key] : undefined;
+      return [key, isObject(property) && property.type !== "string" ? (parseJson(value) ?? value) : value];
+    });
+  return { id: "", name, arguments: JSON.stringify(Object.fromEntries(entries)) };
+}
+
+/** Broken JSON keeps its name and its broken arguments, so that the model is told what to mend. */
+function jsonCall(body: string): ToolCall {
+  const name = /^\{\s*"name"\s*:\s*"([^"]+)"/.exec(body)?.[1] ?? "";
+  return callOf(parseJson(body)) ?? { id: "", name, arguments: body };
+}
+
+/** Where the tagged call at `from` ends. A closing tag inside a JSON string does not end it. */
+function endOf(text: string, from: number, close: string): number {
+  const isJson = /^<tool_call>\s*\{/.test(text.slice(from, from + 64));
+  let inString = false;
+  for (let at = from; isJson && at < text.length; at++) {
+    if (text[at] === "\\") at++;
+    else if (text[at] === '"') inString = !inString;
+    else if (!inString && text.startsWith(close, at)) return at + close.length;
+    else if (!inString && at > from && text.startsWith("<tool_call>", at)) return at;
+  }
+  const end = isJson ? -1 : text.indexOf(close, from);
+  return end < 0 ? text.length : end + close.length;
+}
+
+function taggedCalls(text: string, start: number, tools: readonly ToolSpec[]) {
+  const found: { call: ToolCall; source: string }[] = [];
+  const nextTag = new RegExp(`\\s*(${CALL_TAG.source})`, "y");
+  let at = start;
+  for (;;) {
+    nextTag.lastIndex = at;
+    const tag = nextTag.exec(text)?.[1];
+    if (!tag) return { found, after: text.slice(at) };
+    const from = nextTag.lastIndex - tag.length;
+    at = endOf(text, from, tag === "<tool_call>" ? "</tool_call>" : "</function>");
+    const source = text
+      .slice(from, at)
+      .replace(/^<tool_call>|<\/tool_call>$/g, "")
+      .trim();
+    found.push({ call: source.startsWith("<function=") ? xmlCall(source, tools) : jsonCall(source), source });
+  }
+}
+
+/**
+ * The calls in a reply that the server did not parse: JSON that is the whole message, or tagged calls that start or
+ * end it. A call in the middle of an explanation, in code or in a quotation is an example, and is left alone.
+ */
+export function callsInText(reply: string, tools: readonly ToolSpec[]): TextCalls | undefined {
+  const whole = reply.trim();
+  const unwrapped = whole.replace(WHOLE_MESSAGE_WRAPPING, "").trim();
+  const bare = /^[[{]/.test(unwrapped) && bareCalls(unwrapped, tools);
+  if (bare) return { text: "", calls: bare, sources: [unwrapped] };
+
+  const start = whole.search(CALL_TAG);
+  if (start < 0) return undefined;
+  const before = whole.slice(0, start);
+  const line = before.slice(before.lastIndexOf("\n") + 1);
+  const isQuoted = before.split("`").length % 2 === 0 || /^(\s*>| {4})/.test(line);
+  const isMidSentence = /[\p{L}\p{N},"']$/u.test(line.trimEnd());
+  if (isQuoted || isMidSentence) return undefined;
+  const { found, after } = taggedCalls(whole, start, tools);
+  // What follows an opening call is the model's guess at the result.
+  if (before && after.trim()) return undefined;
+  return { text: before.trim(), calls: found.map(({ call }) => call), sources: found.map(({ source }) => source) };
+}

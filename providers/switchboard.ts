@@ -1,0 +1,141 @@
+import { EventEmitter } from "node:events";
+import type { Core } from "../core/core.ts";
+import { messageOf } from "../core/errors.ts";
+import type { Line } from "../core/wording/line.ts";
+import { modelFailureLines, modelNewsLines } from "../core/wording/models.ts";
+import { Estimator } from "./estimate.ts";
+import { Lane } from "./lane.ts";
+import {
+  failed,
+  type Message,
+  type ModelEvents,
+  type ModelFailed,
+  type ModelRequest,
+  type ModelResult,
+  type Models,
+  type Serving,
+  type Tier,
+  type ToolSpec,
+} from "./model.ts";
+import { afterBothFailed, firstRoute, type Mode, type Route, secondRoute } from "./modes.ts";
+import type { Provider } from "./provider.ts";
+import type { CallRecords } from "./records.ts";
+
+export type Providers = Record<Route, () => Provider | Promise<Provider>>;
+
+/** What takes the next call, and why when that is not the mode's first choice. */
+export type NextModel = { kind: "serving"; route: Route; because?: Line } & Serving;
+
+/** Sends each call to the local model or to Grok, as the mode says, and tells the owner when that changes. */
+export class Switchboard implements Models {
+  readonly events = new EventEmitter<ModelEvents>();
+  readonly lanes: Record<Route, Lane>;
+  readonly #estimator = new Estimator();
+  /** Why calls are going to the mode's second route, and whether the owner has been told. */
+  #detour: { because: ModelFailed; announced: boolean } | undefined;
+
+  constructor(
+    private readonly core: Core,
+    providers: Providers,
+    records: CallRecords,
+  ) {
+    const announce = (chat: string, line: Line) => void this.events.emit("announce", chat, line);
+    const parts = { core, records, estimator: this.#estimator, announce };
+    this.lanes = { local: new Lane("local", providers.local, parts), grok: new Lane("grok", providers.grok, parts) };
+    core.settings.on("change", (names) => {
+      if (names.includes("LEGWORK_MODE")) this.#detour = undefined;
+    });
+  }
+
+  get mode(): Mode {
+    return this.core.settings.get("LEGWORK_MODE");
+  }
+
+  call(request: ModelRequest): Promise<ModelResult> {
+    return this.#route(request).catch((error) => this.#unexpected(error));
+  }
+
+  serving(tier: Tier): Promise<NextModel | ModelFailed> {
+    return this.#next(tier).catch((error) => this.#unexpected(error));
+  }
+
+  estimate(messages: readonly Message[], tools: readonly ToolSpec[]): number {
+    return this.#estimator.estimate(messages, tools);
+  }
+
+  canEscalate(): boolean {
+    return this.core.settings.get("LEGWORK_ESCALATE") && this.mode === "auto";
+  }
+
+  async #route(request: ModelRequest): Promise<ModelResult> {
+    if (request.escalate && this.canEscalate()) return this.#onGrok(request);
+    const { mode } = this;
+    const first = await (mode === "grok" ? this.#onGrok(request) : this.lanes.local.call(request));
+    if (this.mode !== mode && first.kind !== "reply" && !request.signal.aborted) return this.#route(request);
+    if (first.kind === "reply" && this.#detour && request.priority !== "guest") {
+      if (this.#detour.announced) this.#announce(request, modelNewsLines.backOn(first.model, mode === "grok"));
+      this.#detour = undefined;
+    }
+    const route = first.kind === "model-failed" && secondRoute(mode, first.failure);
+    if (first.kind !== "model-failed" || !route) return first;
+
+    const second = await (route === "grok" ? this.#onGrok(request) : this.lanes.local.call(request));
+    if (this.mode !== mode) return second.kind === "reply" || request.signal.aborted ? second : this.#route(request);
+    const result = second.kind === "model-failed" ? afterBothFailed(first, second) : second;
+    if (result.kind === "reply" || (result.kind === "model-failed" && result.failure.kind === "overflow")) {
+      this.#detour = { because: first, announced: this.#detour?.announced ?? false };
+    }
+    if (result.kind === "reply" && this.#detour?.announced === false && request.priority !== "guest") {
+      this.#detour.announced = true;
+      this.#announce(request, modelNewsLines.movedTo(result.model, route === "grok", first.failure.line));
+    }
+    return result;
+  }
+
+  /** A switch to `local` takes effect at once, for calls that are waiting or being asked again too. */
+  async #onGrok(request: ModelRequest): Promise<ModelResult> {
+    const control = new AbortController();
+    const check = () => (request.signal.aborted || this.mode === "local") && control.abort();
+    this.core.settings.on("change", check);
+    request.signal.addEventListener("abort", check);
+    check();
+    try {
+      const result = await this.lanes.grok.call({ ...request, signal: control.signal });
+      return result.kind === "cancelled" && !request.signal.aborted && control.signal.aborted
+        ? await this.#route(request)
+        : result;
+    } finally {
+      this.core.settings.off("change", check);
+      request.signal.removeEventListener("abort", check);
+    }
+  }
+
+  async #next(tier: Tier): Promise<NextModel | ModelFailed> {
+    const { mode } = this;
+    const serving = (route: Route, { model, window }: Serving, because?: Line): NextModel => ({
+      kind: "serving",
+      route,
+      model,
+      window,
+      because,
+    });
+    const first = await this.lanes[firstRoute(mode)].offer(tier);
+    // Only a paid call can show that Grok is back, so until one does, prompts are sized for the stand-in.
+    const because = first.kind === "model-failed" ? first : mode === "grok" ? this.#detour?.because : undefined;
+    const route = because && secondRoute(mode, because.failure);
+    const second = route && (await this.lanes[route].offer(tier));
+    if (route && second?.kind === "offer") return serving(route, second, because.failure.line);
+    if (first.kind === "offer") return serving(firstRoute(mode), first);
+    return second?.kind === "model-failed" ? afterBothFailed(first, second) : first;
+  }
+
+  #announce({ origin }: ModelRequest, line: Line): void {
+    this.events.emit("announce", origin.chat, line);
+  }
+
+  #unexpected(error: unknown): ModelFailed {
+    this.core.log.info({ err: error }, "a model call threw");
+    const said = this.core.secrets.mask(messageOf(error));
+    return failed("refused", modelFailureLines.refused({ grok: this.mode === "grok" }, said));
+  }
+}

@@ -1,0 +1,57 @@
+import type { Core } from "../../core/core.ts";
+
+/** Servers get upgraded, so a refusal is put to the test again after this long. */
+const KEPT_MS = 30 * 24 * 3600_000;
+
+/** What one model on one server has shown about itself. */
+export interface ModelLessons {
+  /** A parameter, `tools` or `images`. */
+  refuses(what: string): boolean;
+  learnRefusal(what: string): void;
+  number(name: string): number | undefined;
+  learnNumber(name: string, value: number): void;
+  /** `parameters` without those that are undefined or were refused. */
+  accepted(parameters: Record<string, unknown>): Record<string, unknown>;
+}
+
+/** What servers have taught us, kept across restarts. */
+export class Lessons {
+  constructor(private readonly core: Core) {
+    core.db.migrate("model-lessons", [
+      `CREATE TABLE model_lessons (
+        model TEXT NOT NULL, name TEXT NOT NULL, value INTEGER NOT NULL, at INTEGER NOT NULL, PRIMARY KEY (model, name)
+      ) STRICT`,
+    ]);
+  }
+
+  about(base: string, id: string): ModelLessons {
+    const { db, clock } = this.core;
+    const model = `${new URL(base).host} ${id}`;
+    const rows = db.all<{ name: string; value: number }>(
+      "SELECT name, value FROM model_lessons WHERE model = ? AND at > ?",
+      model,
+      clock.now() - KEPT_MS,
+    );
+    const known = new Map(rows.map(({ name, value }) => [name, value]));
+    const learnNumber = (name: string, value: number) => {
+      if (known.get(name) === value) return;
+      known.set(name, value);
+      db.run("DELETE FROM model_lessons WHERE at <= ?", clock.now() - KEPT_MS);
+      db.run("INSERT OR REPLACE INTO model_lessons VALUES (?, ?, ?, ?)", model, name, value, clock.now());
+    };
+    const refuses = (what: string) => known.has(`refuses ${what}`);
+    return {
+      refuses,
+      learnRefusal: (what) => learnNumber(`refuses ${what}`, 1),
+      number: (name) => known.get(name),
+      learnNumber,
+      accepted: (parameters) =>
+        Object.fromEntries(Object.entries(parameters).filter(([name, value]) => value !== undefined && !refuses(name))),
+    };
+  }
+
+  /** For after a server has been upgraded or reconfigured. */
+  forget(): void {
+    this.core.db.run("DELETE FROM model_lessons");
+  }
+}
