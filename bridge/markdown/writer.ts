@@ -1,5 +1,7 @@
 import type { RichText, Span, Style } from "./rich-text.ts";
 
+const UNSTARTED = -1;
+
 /** Builds a `RichText` from left to right. */
 export class Writer {
   readonly #pieces: string[] = [];
@@ -22,7 +24,7 @@ export class Writer {
     if (!text) return;
     const gap = this.#length > 0 ? this.#gap : "";
     for (const span of this.#unstarted) span.start = this.#length + gap.length;
-    this.#pieces.push(gap, text);
+    this.#pieces.push(gap + text);
     this.#length += gap.length + text.length;
     this.#unstarted = [];
     this.#gap = "";
@@ -39,7 +41,7 @@ export class Writer {
       writeContent();
       return;
     }
-    const span = { ...style, start: Number.POSITIVE_INFINITY, end: 0 };
+    const span = { start: UNSTARTED, end: 0, ...style };
     this.#spans.push(span);
     this.#unstarted.push(span);
     this.#open.add(style.style);
@@ -49,6 +51,9 @@ export class Writer {
   }
 
   finish(): RichText {
-    return { text: this.#pieces.join(""), spans: this.#spans.filter(({ start, end }) => start < end) };
+    return {
+      text: this.#pieces.join(""),
+      spans: this.#spans.filter(({ start, end }) => start !== UNSTARTED && start < end),
+    };
   }
 }
