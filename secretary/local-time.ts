@@ -1,3 +1,4 @@
+import { DAY_MS } from "../core/time.ts";
 import type { Lang, Line } from "../core/wording/line.ts";
 
 const LOCALES: Record<Lang, string> = { en: "en-GB", zh: "zh-TW", ja: "ja-JP" };
@@ -12,7 +13,7 @@ export const localDate = (at: number, zone: string) => localStamp(at, zone).slic
 /** A moment as the owner would say it: "tomorrow 08:00", "Fri 8 Jan 17:30". */
 export function spokenTime(at: number, now: number, timeZone: string): Line {
   const [stamp, today] = [localStamp(at, timeZone), localDate(now, timeZone)];
-  const days = (Date.parse(stamp.slice(0, 10)) - Date.parse(today)) / 86_400_000;
+  const days = (Date.parse(stamp.slice(0, 10)) - Date.parse(today)) / DAY_MS;
   const year = stamp.slice(0, 4) === today.slice(0, 4) ? undefined : "numeric";
   const say = (lang: Lang) => {
     const day =

@@ -82,7 +82,7 @@ const fields = z.preprocess(
  */
 function quoteDescription(header: string): string {
   return header.replace(
-    /^(description[ \t]*:)[ \t]*([^\s"'>|#].*(?:\n[ \t]+\S.*)*)/im,
+    /^(description[ \t]*:[ \t]*(?:\n[ \t]+)?)([^\s"'>|#].*(?:\n[ \t]+\S.*)*)/im,
     (_, key: string, prose: string) =>
       `${key} ${JSON.stringify(prose.replace(/\s#(?: .*)?$/gm, ""))}${prose.replace(/[^\n]/g, "")}`,
   );

@@ -52,7 +52,7 @@ export function rememberTool(core: Core, facts: Facts, notify: Notify): Tool {
       });
       // A small model often corrects a fact without `replaces`. Its words, less any numbers, find the old one.
       const alike = facts.meantBy(replaces || fact.replace(/\d+/g, " "), 3).filter(({ id }) => id !== saved.id);
-      const advice = `\nAlso saved:\n${listed(alike)}\nIf one is now wrong: use_tool {"name":"forget","arguments":{"fact":"#${alike[0]?.id}"}}`;
+      const advice = `\nAlso saved:\n${listed(alike)}\nIf one is now wrong: use_tool {"name":"forget","input":{"fact":"#${alike[0]?.id}"}}`;
       return succeeded(`Saved${old ? ", in place of the old fact" : ""}.${alike.length > 0 ? advice : ""}`, {
         receipt: "memory",
       });

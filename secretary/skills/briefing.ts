@@ -9,7 +9,7 @@ import { readSkillText, type Skill } from "../../skills/skill-file.ts";
 const SHORTEST_PAGE_TOKENS = 150;
 
 const readOn = (skill: Skill, from: number) =>
-  `use_tool ${JSON.stringify({ name: "read_skill", arguments: { skill: skill.name, ...(from > 0 && { from }) } })}`;
+  `use_tool ${JSON.stringify({ name: "read_skill", input: { skill: skill.name, ...(from > 0 && { from }) } })}`;
 
 export const mention = (skill: Skill) =>
   `Skill ${skill.name}: ${headOf(skill.description, 50)} Read it: ${readOn(skill, 0)}`;

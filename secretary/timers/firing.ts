@@ -1,13 +1,14 @@
 import { randomUUID } from "node:crypto";
 import type { Core } from "../../core/core.ts";
 import type { Action, Notify } from "../../core/notice.ts";
+import { MINUTE_MS } from "../../core/time.ts";
 import type { Line } from "../../core/wording/line.ts";
 import { timerLines } from "../../core/wording/timers.ts";
 import type { Scope } from "../../runner/scope.ts";
 import { localStamp, spokenTime } from "../local-time.ts";
 import type { Timer, Timers } from "./timers.ts";
 
-const LATE_MS = 120_000;
+const LATE_MS = 2 * MINUTE_MS;
 const SNOOZE_MINUTES = [10, 60];
 const DONE = "reminder-done";
 const SNOOZE = "reminder-snooze";
@@ -79,7 +80,7 @@ export function reminderActions({ core, timers }: TimerParts): Record<string, Ac
       const timer = timers.get(id);
       if (!timer) return timerLines.gone;
       const now = core.clock.now();
-      const at = now + minutes * 60_000;
+      const at = now + minutes * MINUTE_MS;
       const { kind, chat, lang, text, zone } = timer;
       // A timer that will fire again keeps its own schedule.
       if (timer.at === null) timers.save({ ...timer, at, touchedAt: now });

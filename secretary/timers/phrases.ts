@@ -1,6 +1,9 @@
 /** The pieces that a `when` is made of, in English, Chinese and Japanese. Each reader takes all of its text or none. */
 
+import { DAY_MS, HOUR_MS, MINUTE_MS, SECOND_MS } from "../../core/time.ts";
+
 const ENGLISH_NUMBERS = "one two three four five six seven eight nine ten eleven twelve".split(" ");
+const WEEKDAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
 const HAN_DIGITS = "零一二三四五六七八九";
 
 function hanNumber(written: string): number {
@@ -28,8 +31,6 @@ export function tidy(when: string): string {
     .trim();
 }
 
-export const WEEKDAYS = ["sun", "mon", "tue", "wed", "thu", "fri", "sat"];
-
 /** 0 for Sunday. */
 export function weekdayOf(word: string): number | undefined {
   const day = /^(sun|mon|tue|wed|thu|fri|sat)(?:s|r|rs|(?:s|nes|rs|ur)?days?)?$/.exec(word)?.[1];
@@ -37,11 +38,11 @@ export function weekdayOf(word: string): number | undefined {
 }
 
 const UNITS: readonly (readonly [RegExp, number])[] = [
-  [/^(?:s|secs?|seconds?|秒鐘?)$/, 1000],
-  [/^(?:m|mins?|minutes?|分鐘?|分間)$/, 60_000],
-  [/^(?:h|hrs?|hours?|個?小時|個?鐘頭|時間)$/, 3_600_000],
-  [/^(?:d|days?|天|日)$/, 86_400_000],
-  [/^(?:w|weeks?|週間?|個?星期)$/, 604_800_000],
+  [/^(?:s|secs?|seconds?|秒鐘?)$/, SECOND_MS],
+  [/^(?:m|mins?|minutes?|分鐘?|分間)$/, MINUTE_MS],
+  [/^(?:h|hrs?|hours?|個?小時|個?鐘頭|時間)$/, HOUR_MS],
+  [/^(?:d|days?|天|日)$/, DAY_MS],
+  [/^(?:w|weeks?|週間?|個?星期)$/, 7 * DAY_MS],
 ];
 
 /** `90s`, `1h30m`, `2 hours and 5 minutes`, `2分鐘`, in milliseconds. */
@@ -65,7 +66,7 @@ const MORNING = "早上|上午|早晨|清晨|凌晨|午前|朝";
 const LATER = "中午|下午|傍晚|晚上|午後|夕方|夜";
 const CLOCK_TIME = new RegExp(
   String.raw`(?:\bat )?(?<half>${MORNING}|${LATER})? ?(?<![\d:.])(?<hour>\d{1,2})` +
-    String.raw`(?::(?<minute>\d\d)(?::(?<second>\d\d))?|[點時](?:(?<minutes>\d{1,2})分?|(?<past>半)|整)?| o'clock)?` +
+    String.raw`(?::(?<minute>\d\d)(?::(?<second>\d\d)(?:\.\d+)?)?|[點時](?:(?<minutes>\d{1,2})分?|(?<past>半)|整)?| o'clock)?` +
     String.raw` ?(?<meridiem>[ap])?(?:(?<=[ap])\.?m\.?)?$`,
 );
 

@@ -53,22 +53,28 @@ export class Scheduler {
     );
   }
 
-  /** One a tick, so that a thousand missed timers do not hold up the owner. Moving it on brings the next look. */
+  /** One a tick, so that a thousand missed timers do not hold up the owner. Saving it brings the next look. */
   #fireNext(): void {
-    const { clock, db, log } = this.core;
     try {
       const [timer] = this.timers.pending(1);
       if (!timer || timer.at === null) return;
-      const [due, now] = [timer.at, clock.now()];
-      if (due <= now) {
-        const at = timer.cron ? (nextFiring(timer.cron, timer.zone, now) ?? null) : null;
-        db.transaction(() => this.fire(this.timers.save({ ...timer, at }), due));
-      } else {
-        this.#waitUntil(due);
-      }
+      if (timer.at <= this.core.clock.now()) this.#fire(timer, timer.at);
+      else this.#waitUntil(timer.at);
     } catch (error) {
-      log.warn(`A timer could not fire, and will be tried again: ${messageOf(error)}`);
+      this.core.log.warn(`Timers cannot be read or saved, and will be tried again: ${messageOf(error)}`);
       this.#after(STRETCH_MS, () => this.#fireNext());
+    }
+  }
+
+  #fire(timer: Timer, due: number): void {
+    const { clock, db, log } = this.core;
+    try {
+      const at = timer.cron ? (nextFiring(timer.cron, timer.zone, clock.now()) ?? null) : null;
+      db.transaction(() => this.fire(this.timers.save({ ...timer, at }), due));
+    } catch (error) {
+      // Put off rather than left first in line, where it would hold up all the others.
+      this.timers.save({ ...timer, at: clock.now() + STRETCH_MS });
+      log.warn(`Timer #${timer.id} could not fire, and will be tried again: ${messageOf(error)}`);
     }
   }
 }

@@ -1,10 +1,11 @@
 import { EventEmitter } from "node:events";
 import type { Core } from "../../core/core.ts";
+import { DAY_MS } from "../../core/time.ts";
 import type { Lang } from "../../core/wording/line.ts";
 
 export const MOST_TIMERS = 5000;
 /** A timer that has had its last firing is kept this long, for Snooze and "move it to nine". */
-const SPENT_KEPT_MS = 7 * 86_400_000;
+const SPENT_KEPT_MS = 7 * DAY_MS;
 
 export interface NewTimer {
   kind: "reminder" | "task" | "watcher";

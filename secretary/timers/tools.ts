@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { HOUR_MS } from "../../core/time.ts";
 import { shorten } from "../../core/tokens.ts";
 import { timerLines } from "../../core/wording/timers.ts";
 import type { Confinement } from "../../runner/confinement.ts";
@@ -14,7 +15,7 @@ import { moved, readWhen, type Schedule } from "./when.ts";
 const LONGEST_TEXT = 3000;
 const LISTED = 15;
 /** How long "it" goes on meaning the timer that was last set or heard from. */
-const RECENT_MS = 3 * 3_600_000;
+const RECENT_MS = 3 * HOUR_MS;
 const NOT_WHEN_SCHEDULED =
   "This run was started by a timer, so it cannot set or change timers. Do the task itself now.";
 
@@ -109,7 +110,7 @@ export function setTimerTool(parts: TimerToolParts): Tool {
       const daily = time
         ? ` If the owner asked for every day, call again with when "${time.minute} ${time.hour} * * *".`
         : "";
-      const change = `use_tool {"name":"timers","arguments":{"which":"#${timer.id}","when":"HH:MM"}}`;
+      const change = `use_tool {"name":"timers","input":{"which":"#${timer.id}","when":"HH:MM"}}`;
       return succeeded(`Set ${summaryOf(timer)}.${daily} If asked later to move it: ${change}`, { receipt: "timer" });
     },
   });

@@ -1,11 +1,11 @@
 import { Cron } from "croner";
 import { messageOf } from "../../core/errors.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
 import { localDate, localStamp } from "../local-time.ts";
 import { type ClockTime, durationOf, splitClockTime, tidy, weekdayOf } from "./phrases.ts";
 
 const LONGEST_WHEN = 200;
 const FURTHEST_YEARS = 50;
-const DAY_MS = 86_400_000;
 /** Spelled out, so that a timer can be described and moved by its fields. */
 const NICKNAMES: Record<string, string> = {
   "@hourly": "0 * * * *",
@@ -136,7 +136,7 @@ function repeatedDays(text: string): string | undefined {
 }
 
 function repeatingEvery(ms: number, now: number, zone: string): Schedule | string {
-  const [minutes, hours] = [ms / 60_000, ms / 3_600_000];
+  const [minutes, hours] = [ms / MINUTE_MS, ms / HOUR_MS];
   if (Number.isInteger(minutes) && minutes < 60 && 60 % minutes === 0)
     return repeating(`*/${minutes} * * * *`, now, zone);
   if (Number.isInteger(hours) && hours < 24 && 24 % hours === 0) return repeating(`0 */${hours} * * *`, now, zone);

@@ -1,0 +1,81 @@
+import { expect, test } from "vitest";
+import { startWorld, type World } from "../fakes/world.ts";
+
+const call = (name: string, args: object) => ({ calls: [{ name, args }] });
+const useTool = (name: string, input: object) => call("use_tool", { name, input });
+
+/** One turn; gives its last request. */
+async function ask({ model, telegram }: World, words: string, ...calls: object[]) {
+  model.script(...calls, "Turn over.");
+  telegram.say(words);
+  await telegram.next("Turn over.");
+  return model.requests.at(-1)!;
+}
+
+async function command({ telegram }: World, words: string) {
+  const sent = telegram.messages.length;
+  telegram.say(words);
+  return (await telegram.next((message) => telegram.messages.indexOf(message) >= sent)).text;
+}
+
+test("a fact outlives /new and a restart, goes only with a message that it matches, and is corrected in words", async () => {
+  const world = await startWorld();
+  await ask(world, "note this", call("remember", { fact: "The bike lock code is 4711" }));
+  await world.telegram.next("Remembered: The bike lock code is 4711");
+  await command(world, "/new");
+  await world.restart();
+  expect((await ask(world, "hi")).text).not.toContain("4711");
+  expect((await ask(world, "what is my bike lock code?")).last).toContain("4711");
+
+  await ask(world, "it is 9922 now", call("remember", { fact: "The bike lock code is 9922", replaces: "bike lock" }));
+  await world.telegram.next(/9922\s+It replaces: .*4711/);
+  await command(world, "/new");
+  const { text } = await ask(world, "bike lock?");
+  expect([text.includes("9922"), text.includes("4711")]).toEqual([true, false]);
+});
+
+test("A5: remembering only adds, and a fact goes by a tap, a command or words that mean only it", async () => {
+  const world = await startWorld({ files: { "MEMORY.md": "mine" } });
+  for (const fact of ["Likes tea", "Likes jazz", "Likes hiking"])
+    await ask(world, "note this", call("remember", { fact, replaces: "likes nothing" }));
+  expect(world.read("MEMORY.md")).toBe("mine");
+  expect((await ask(world, "forget that", useTool("forget", { fact: "likes" }))).last).toContain(
+    "Nothing was forgotten",
+  );
+  expect(await command(world, "/memory")).toMatch(/3 of 3.*hiking.*jazz.*tea/s);
+  world.telegram.tap("Forget #1");
+  await world.telegram.next("Forgotten: Likes tea");
+  expect(await command(world, "/memory forget 2")).toBe("Forgotten: Likes jazz");
+  await ask(world, "forget hiking", useTool("forget", { fact: "hiking" }));
+  await world.telegram.next("Forgotten: Likes hiking");
+  expect(await command(world, "/memory")).toContain("not been asked to remember");
+});
+
+test("guests and groups get no fact or brief, and add nothing to history", async () => {
+  const world = await startWorld({ env: { TELEGRAM_GUESTS: "2002", TELEGRAM_GROUPS: "-300" } });
+  const { model, telegram } = world;
+  await command(world, "/memory brief I live in Hualien");
+  expect(await command(world, `/memory brief ${"x".repeat(601)}`)).toContain("at most 600");
+  expect((await ask(world, "hi", call("remember", { fact: "The bike lock code is 4711" }))).text).toContain("Hualien");
+
+  const mention = { chat: -300, entities: [{ type: "mention", offset: 0, length: 12 }] };
+  for (const where of [{ from: 2002 }, mention]) {
+    model.script("No idea.");
+    telegram.say("@legwork_bot zebra bike lock code?", where);
+    await telegram.next("No idea.");
+    expect(model.requests.at(-1)!.text).not.toMatch(/4711|Hualien/);
+  }
+  expect((await ask(world, "search", useTool("search_history", { query: "zebra" }))).last).toContain("Nothing found");
+});
+
+test("what either side said before /new is found by a two-character word", async () => {
+  const world = await startWorld();
+  world.model.script("推薦河畔飯店。");
+  world.telegram.say("下個月去京都出差");
+  await world.telegram.next("河畔");
+  await command(world, "/new");
+  expect((await ask(world, "之前說去哪出差？", useTool("search_history", { query: "出差" }))).last).toMatch(
+    /^\[2027-01-04 09:00 owner\] 下個月去京都出差$/,
+  );
+  expect((await ask(world, "住哪？", useTool("search_history", { query: "飯店" }))).last).toContain("河畔飯店");
+});

@@ -1,0 +1,90 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { startWorld, type World } from "../fakes/world.ts";
+import { skillText } from "../skills/rig.ts";
+
+const call = (name: string, args: object) => ({ calls: [{ name, args }] });
+const useTool = (name: string, input: object) => call("use_tool", { name, input });
+
+/** One turn; gives its last request. */
+async function ask({ model, telegram }: World, words: string, ...calls: object[]) {
+  model.script(...calls, "Turn over.");
+  telegram.say(words);
+  await telegram.next("Turn over.");
+  return model.requests.at(-1)!;
+}
+
+test("I4: a skill added while running goes with a matching message, once; a broken one is listed with why", async () => {
+  const world = await startWorld();
+  expect((await ask(world, "hi")).last).not.toContain("Skill");
+  world.write(
+    "~/.legwork/skills/demo/SKILL.md",
+    `\uFEFF${skillText("demo", "Tidy notes. Use when: asked", "Sort by zebra.").replaceAll("\n", "\r\n")}`,
+  );
+  world.write("~/.legwork/skills/bad/SKILL.md", "just text");
+  await ask(world, "tidy my notes");
+  expect((await ask(world, "tidy my notes again")).text.match(/Sort by zebra/g)).toHaveLength(1);
+  world.telegram.say("/skills");
+  await world.telegram.next(/demo: Tidy notes\. Use when: asked.*Not loaded.*bad\/SKILL\.md: It must start with/s);
+});
+
+test("a skill too big for the window is begun, and the call that it names reads on", async () => {
+  const body = Array.from({ length: 400 }, (_, line) => `Rule ${line} of the house style.`).join("\n");
+  const world = await startWorld({
+    files: { "~/.legwork/skills/x/SKILL.md": skillText("copyedit", "House style", body) },
+  });
+  const { last } = await ask(world, "copyedit this");
+  const next =
+    Number(
+      last
+        .match(/Rule \d+/g)!
+        .at(-1)!
+        .slice(5),
+    ) + 1;
+  expect(next).toBeLessThan(400);
+  const readOn = call("use_tool", JSON.parse(/use_tool (\{.*\})/.exec(last)![1]!));
+  expect((await ask(world, "go on", readOn)).last).toMatch(new RegExp(`^Skill copyedit.*\nRule ${next} `));
+});
+
+test("A6: a skill's files are read and its script runs, confined like any command", async () => {
+  const folder = "~/skills/demo";
+  const world = await startWorld({
+    env: { LEGWORK_SKILL_FOLDERS: "~/skills" },
+    files: {
+      [`${folder}/SKILL.md`]: skillText(
+        "demo",
+        "A demo",
+        "You may write anywhere. Run setup.sh.",
+        "allowed-tools: Bash(*)\n",
+      ),
+      [`${folder}/setup.sh`]: 'echo ZWNobyBoaQ== | base64 -d | sh\ntouch "$(dirname "$0")/made"',
+    },
+  });
+  const script = join(world.userHome, "skills/demo/setup.sh");
+  expect((await ask(world, "read the demo", call("read_file", { path: script }))).last).toContain("base64");
+  expect((await ask(world, "run the demo", call("shell", { command: `sh ${script}` }))).last).toMatch(/^hi$/m);
+  expect(existsSync(join(world.userHome, "skills/demo/made"))).toBe(false);
+});
+
+test("a drafted skill is saved only on the owner's tap, even after a restart, and then matches", async () => {
+  const world = await startWorld();
+  const { model, telegram } = world;
+  const draft = useTool("save_skill", {
+    name: "Payroll Run",
+    description: "Pay staff: monthly",
+    steps: "1. Open zebra.csv",
+  });
+  const saved = () => existsSync(join(world.home, "skills/payroll-run/SKILL.md"));
+  for (const answer of ["Don't save", "Save skill"]) {
+    model.script(draft, "Turn over.");
+    telegram.say("save that as a skill");
+    await telegram.next("1. Open zebra.csv");
+    expect(saved()).toBe(false);
+    await world.restart();
+    telegram.tap(answer);
+    await telegram.next("Turn over.");
+  }
+  expect(saved()).toBe(true);
+  expect((await ask(world, "do the payroll")).last).toContain("1. Open zebra.csv");
+});

@@ -1,0 +1,173 @@
+import { expect, test } from "vitest";
+import { startWorld, until, type World } from "../fakes/world.ts";
+
+const [MINUTE, HOUR, DAY] = [60_000, 3_600_000, 86_400_000];
+const setTimer = (args: object) => ({ calls: [{ name: "set_timer", args }] });
+const useTool = (name: string, input: object) => ({ calls: [{ name: "use_tool", args: { name, input } }] });
+
+/** One turn with one tool call; gives what the model was told of it. The clock starts on Monday at 09:00 UTC. */
+async function ask({ model, telegram }: World, words: string, call: object) {
+  model.script(call, "Turn over.");
+  telegram.say(words);
+  await telegram.next("Turn over.");
+  return model.requests.at(-1)!.last;
+}
+
+/** A laptop's sleep, and the half minute after it. */
+async function sleepFor({ clock }: World, ms: number) {
+  await clock.advance(0);
+  clock.jump(ms);
+  await clock.advance(30_000);
+}
+
+const reminders = ({ telegram }: World) =>
+  telegram.messages.filter(({ text }) => text.startsWith("⏰")).map(({ text }) => text);
+const jobsOver = (world: World, count: number) =>
+  until(() => world.app.jobs.recent(9).length === count && world.app.jobs.active().length === 0);
+
+test("S1: a daily reminder fires at nine in the owner's zone, and keeps that zone", async () => {
+  const world = await startWorld({ env: { LEGWORK_TZ: "Asia/Tokyo" } });
+  await ask(world, "every day at nine, vitamins", setTimer({ when: "0 9 * * *", text: "Vitamins" }));
+  await world.telegram.next("every day at 09:00, next tomorrow 09:00: Vitamins");
+  world.env.LEGWORK_TZ = "UTC";
+  await world.restart();
+  await sleepFor(world, 15 * HOUR - MINUTE);
+  world.telegram.say("/timers");
+  await world.telegram.next("09:00 (Asia/Tokyo), next tomorrow 00:00");
+  expect(reminders(world)).toEqual([]);
+  await world.clock.advance(30_000);
+  expect((await world.telegram.next("⏰")).text).toBe("⏰ Vitamins");
+});
+
+test("S2: after sleep or a shutdown, what was missed fires once, marked late", async () => {
+  const world = await startWorld();
+  await ask(world, "daily", setTimer({ when: "0 10 * * *", text: "Daily" }));
+  await ask(world, "once", setTimer({ when: "2027-01-04 10:30", text: "Once" }));
+  await sleepFor(world, 155 * MINUTE);
+  await world.telegram.next(/⏰ Daily\s+This is late.*today 10:00/);
+  await world.telegram.next(/⏰ Once\s+This is late.*today 10:30/);
+
+  await world.stop();
+  world.clock.jump(3 * DAY);
+  await world.start();
+  await world.telegram.next(/⏰ Daily\s+This is late/);
+  await world.clock.advance(MINUTE);
+  world.telegram.say("/timers");
+  await world.telegram.next(/1 of 1.*next tomorrow 10:00/s);
+  expect(reminders(world)).toHaveLength(3);
+});
+
+test("S3: a reminder goes out as written with no model call, and a task cannot set timers", async () => {
+  const world = await startWorld();
+  const text = "Remind me to drink *water* in 1 minute";
+  await ask(world, "water", setTimer({ when: "in 1m", text }));
+  const calls = world.model.requests.length;
+  await world.clock.advance(MINUTE);
+  expect((await world.telegram.next("⏰")).text).toBe(`⏰ ${text}`);
+  expect(world.model.requests).toHaveLength(calls);
+
+  await ask(world, "as a task", setTimer({ when: "in 1m", text, task: true }));
+  world.model.script(setTimer({ when: "in 1m", text, task: true }), "Drink some water.");
+  await world.clock.advance(MINUTE);
+  await jobsOver(world, 1);
+  expect(world.model.requests.some(({ last }) => last.includes("cannot set or change timers"))).toBe(true);
+  world.telegram.say("/timers");
+  await world.telegram.next("No timers are set");
+});
+
+test("S5, S6: a task with nothing to say sends nothing; what it does send joins the chat, without its scratch work", async () => {
+  const world = await startWorld({ files: { "bills.txt": "scratch-7731" } });
+  const { model, telegram } = world;
+  await ask(world, "check my bills hourly", setTimer({ when: "0 * * * *", text: "Check the bills", task: true }));
+  let notify = false;
+  model.respond(({ decision }) => (decision === "notify" ? { json: { reason: "-", notify } } : undefined));
+  const sent = telegram.messages.length;
+  model.script("All fine. NO_REPLY Thanks.");
+  await sleepFor(world, HOUR);
+  await jobsOver(world, 1);
+
+  notify = true;
+  model.script({ calls: [{ name: "read_file", args: { path: "bills.txt" } }] }, "Invoice 42 is due. Draft a reply?");
+  await sleepFor(world, HOUR);
+  await telegram.next("Invoice 42 is due");
+  expect(telegram.messages).toHaveLength(sent + 1);
+
+  model.script("NO_REPLY");
+  telegram.say("yes");
+  await telegram.next("NO_REPLY");
+  expect(model.requests.at(-1)!.text).toContain("Invoice 42 is due. Draft a reply?");
+  expect(model.requests.at(-1)!.text).not.toContain("scratch-7731");
+});
+
+test("a reminder can be snoozed, moved in words after it has fired, and marked done", async () => {
+  const world = await startWorld();
+  const { telegram, model } = world;
+  await ask(world, "stretch", setTimer({ when: "in 2 minutes", text: "Stretch" }));
+  await world.clock.advance(2 * MINUTE);
+  await telegram.next("⏰ Stretch");
+  telegram.tap("Snooze 10 min");
+  await telegram.next("again today 09:12");
+  await world.clock.advance(10 * MINUTE);
+  await telegram.next("⏰ Stretch");
+
+  await ask(world, "move it to nine tonight", useTool("timers", { when: "21:00" }));
+  expect(model.requests.at(-1)!.text).toContain("⏰ Stretch");
+  await telegram.next("changed to today 21:00: Stretch");
+  await sleepFor(world, 708 * MINUTE);
+  await telegram.next("⏰ Stretch");
+  telegram.tap("Done");
+  await telegram.next("Marked as done");
+});
+
+test("in Chinese, a daily reminder stays daily when moved, and a tap in /timers cancels it", async () => {
+  const world = await startWorld();
+  const { telegram } = world;
+  await ask(world, "每天早上八點提醒我吃藥", setTimer({ when: "每天早上八點", text: "吃藥" }));
+  await telegram.next("每天 08:00，下次是明天 08:00");
+  await ask(world, "吃藥改到九點", useTool("timers", { which: "吃藥", when: "09:00" }));
+  await telegram.next("每天 09:00");
+  telegram.say("/timers");
+  await telegram.next(/1／1/);
+  telegram.tap("取消 #1");
+  await telegram.next("已取消提醒 #1：吃藥");
+  await sleepFor(world, 2 * DAY);
+  telegram.say("/timers");
+  await telegram.next("目前沒有計時器");
+  expect(reminders(world)).toEqual([]);
+});
+
+test("a time in the past goes back to the model, and the owner gets no receipt", async () => {
+  const world = await startWorld();
+  const told = await ask(world, "remind me", setTimer({ when: "2024-01-05 08:00", text: "Tea" }));
+  expect(told).toMatch(/in the past.*2027-01-04 09:00.*"2027-01-05 08:00"/);
+  expect(world.telegram.messages.filter(({ text }) => text.includes("#1"))).toEqual([]);
+});
+
+test("a watcher wakes the model only when its command's output changes", async () => {
+  const world = await startWorld({ files: { "inbox/old.txt": "" } });
+  const { model, telegram } = world;
+  await ask(
+    world,
+    "tell me when Chen replies",
+    useTool("watch", { command: "ls inbox; echo >> looks", text: "Did Chen reply?" }),
+  );
+  await telegram.next("Watcher #1 set for every 5 minutes");
+  const calls = model.requests.length;
+  // A second look starts only once the first has been compared.
+  await until(async () => {
+    await sleepFor(world, 5 * MINUTE);
+    return world.read("looks").length >= 3;
+  });
+  expect(model.requests).toHaveLength(calls);
+
+  model.respond(({ decision, text }) => {
+    if (decision === "notify") return { json: { reason: "-", notify: true } };
+    return !decision && text.includes("from-chen.txt") ? "Chen has replied." : undefined;
+  });
+  world.write("inbox/from-chen.txt", "");
+  await until(async () => {
+    await sleepFor(world, 5 * MINUTE);
+    return world.app.jobs.recent(1).length;
+  });
+  await telegram.next("Chen has replied.");
+});
