@@ -1,10 +1,9 @@
 import { existsSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { describe, expect, test, vi } from "vitest";
+import { describe, expect, test } from "vitest";
 import type { FakeHandler, FakeReply, FakeRequest } from "../fakes/model.ts";
-import { startWorld } from "../fakes/world.ts";
+import { startWorld, until } from "../fakes/world.ts";
 
-const until = <Value>(found: () => Value) => vi.waitUntil(found, { interval: 10, timeout: 30_000 });
 const never = () => new Promise<never>(() => {});
 const shell = (command: string) => ({ calls: [{ name: "shell", args: { command } }] });
 const write = (path: string) => ({ calls: [{ name: "write_file", args: { path, content: "x" } }] });
