@@ -15,6 +15,7 @@ import type { JobEvent } from "./transitions.ts";
 export const JOB_ACTIONS = { stop: "job-stop", resume: "job-resume", choose: "job-choose" } as const;
 
 const MOST_LISTED = 10;
+const RESUME_WORDS = ["continue", "go on", "繼續", "続けて"];
 
 type Said = Omit<Notice, "chat" | "job">;
 
@@ -97,7 +98,7 @@ function question(job: Job, { question: { text, options }, serial }: Asking): Sa
 
 function closing(job: Job, text: string): Said {
   const done = job.state.kind === "done";
-  const choices = done ? undefined : [button(job, "resume")];
+  const choices = done ? undefined : [{ ...button(job, "resume"), words: RESUME_WORDS }];
   return { kind: "result", text, choices, joinsHistory: true, ends: done ? "done" : "not-done" };
 }
 

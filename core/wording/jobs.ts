@@ -61,7 +61,8 @@ export const jobLines = {
     ja: `Legwork 内部でエラーが起きました：${code(cause)}。詳細はログにあります。`,
   }),
   stop: { en: "Stop", zh: "停止", ja: "停止" },
-  resume: { en: "Resume", zh: "繼續", ja: "再開" },
+  // A typed label counts as a tap long afterwards, so it must not be an everyday word such as 繼續.
+  resume: { en: "Resume", zh: "恢復工作", ja: "再開" },
 
   // Tasks of the steps that code makes. They are plain text, escaped like any task when shown.
   wholeGoalTask: { en: "Carry out the request", zh: "完成這個要求", ja: "依頼を実行する" },

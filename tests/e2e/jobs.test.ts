@@ -109,7 +109,12 @@ test("a one-step plan runs the conversation on, at the cost of one more call", a
 
 test("a job speaks the language of its goal, and gives a line of progress", async () => {
   const env = { LEGWORK_PROGRESS_SECONDS: "120" };
-  const { world, telegram, runs } = await startJob({ goal: "幫我整理", plans: [plan("A", "B")], steps: { B: never }, env });
+  const { world, telegram, runs } = await startJob({
+    goal: "幫我整理",
+    plans: [plan("A", "B")],
+    steps: { B: never },
+    env,
+  });
   await until(() => runs("B")[0]);
   await world.clock.advance(120_000);
   expect((await telegram.next("已經 2 分鐘")).text).toMatch(/^還在跑.*第 2 步/);
@@ -131,7 +136,9 @@ describe("the owner's words", () => {
     const job = await startJob({
       goal,
       plans: [plan("A", "B", "C")],
-      steps: { C: () => (job.decided("summary")[0] ? undefined : { ...shell(`seq ${++round} 900`), text: `${round}` }) },
+      steps: {
+        C: () => (job.decided("summary")[0] ? undefined : { ...shell(`seq ${++round} 900`), text: `${round}` }),
+      },
       decisions: { summary: () => ({ json: { summary: "Working on files." } }) },
     });
     await job.next(/All is in order/);
@@ -247,7 +254,9 @@ describe("stopping", () => {
   });
 
   test("the Stop button ends the command and says what had changed; Resume goes on without repeating it", async () => {
-    const steps = { A: (request: FakeRequest) => (roundOf(request) === 0 ? shell("echo x >> n.txt; sleep 600") : undefined) };
+    const steps = {
+      A: (request: FakeRequest) => (roundOf(request) === 0 ? shell("echo x >> n.txt; sleep 600") : undefined),
+    };
     const { telegram, next, read } = await startJob({ plans: [plan("A", "B")], steps });
     await until(() => read("n.txt"));
     telegram.tap("Stop");
@@ -305,6 +314,7 @@ describe("restarts and outages", () => {
     const outage = () => void job.model.down();
     let wentDown = false;
     const job = await startJob({
+      env: { LEGWORK_BACKEND_POLL_SECONDS: "1" },
       plans: [outage, plan("A", "B"), outage, plan("A1", "A2")],
       steps: {
         A: () => look,
@@ -320,18 +330,18 @@ describe("restarts and outages", () => {
     for (const reached of [() => job.decided("plan")[0], () => job.decided("plan")[2], () => wentDown]) {
       await until(reached);
       await until(async () => {
-        await job.world.clock.advance(1000);
+        await job.world.clock.advance(100);
         return card.text.includes("waiting for the model");
       });
       const seen = job.model.requests.length;
       job.model.up();
       await until(async () => {
-        await job.world.clock.advance(5000);
+        await job.world.clock.advance(100);
         return job.model.requests.length > seen;
       });
     }
     await until(async () => {
-      await job.world.clock.advance(1000);
+      await job.world.clock.advance(100);
       return job.telegram.messages.some(({ text }) => text.includes("Done: Chores") && text.includes(REPORT));
     });
     expect(["A1", "A2"].map((step) => job.runs(step).length)).toEqual([1, 1]);
@@ -394,7 +404,11 @@ describe("the truth", () => {
   });
 
   test("a real check rejects a step, prose is dropped, and a check cannot do the work", async () => {
-    const checks = { A: "grep -q 6 sum.txt", B: "The file should now exist", C: "echo 6 > made.txt && test -s made.txt" };
+    const checks = {
+      A: "grep -q 6 sum.txt",
+      B: "The file should now exist",
+      C: "echo 6 > made.txt && test -s made.txt",
+    };
     const steps = Object.entries(checks).map(([name, check]) => ({ task: `STEP_${name}`, done_when: "so", check }));
     const job = await startJob({
       plans: [{ json: { name: "Sums", steps } }],

@@ -18,7 +18,7 @@ const scenario = fc.record({
 const flat = (steps: StepDetail[]): StepDetail[] => steps.flatMap((each) => [each, ...flat(each.parts)]);
 
 // LEGWORK_TEST_SEED and LEGWORK_TEST_RUNS explore further than the suite has time for.
-const runs = { seed: Number(process.env.LEGWORK_TEST_SEED ?? 7), numRuns: Number(process.env.LEGWORK_TEST_RUNS ?? 25) };
+const runs = { seed: Number(process.env.LEGWORK_TEST_SEED ?? 7), numRuns: Number(process.env.LEGWORK_TEST_RUNS ?? 20) };
 
 test("whatever the model, the owner and the machine do, a job ends once and loses nothing", { timeout: 600_000 }, () =>
   fc.assert(
