@@ -24,7 +24,7 @@ export function createPresences(
     if (!state || ports.isGroup(chat)) return;
     state.stopRenewing?.();
     state.stopRenewing = clock.after(RENEW_MS, () => animate(chat));
-    const request = api
+    const request: Promise<unknown> = api
       .call(
         (line) => line.showLoadingAnimation({ chatId: addressOf(chat), loadingSeconds: LOADING_SECONDS }),
         LOADING_CALL_MS,
