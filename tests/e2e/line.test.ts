@@ -60,7 +60,10 @@ describe("replies and pushes", () => {
 
   test("a short tool turn keeps its token for the answer, and sends no opening line", async () => {
     const world = await startLineWorld({ files: { "a.txt": "seven" } });
-    world.model.script({ text: "Reading it.", calls: [{ name: "read_file", args: { path: "a.txt" } }] }, "It says seven.");
+    world.model.script(
+      { text: "Reading it.", calls: [{ name: "read_file", args: { path: "a.txt" } }] },
+      "It says seven.",
+    );
     await world.line.say("what is in a.txt?");
     await world.line.next("seven");
     await drained(world);
@@ -176,7 +179,9 @@ describe("replies and pushes", () => {
     await line.say("the owner's question");
     await drained(world).then(() => telegram.until(() => telegram.messages.length > 0));
     await drained(world);
-    const onTelegram = telegram.messages.map(({ text, file }) => `${text} ${file ? Object.values(file).join(" ") : ""}`);
+    const onTelegram = telegram.messages.map(
+      ({ text, file }) => `${text} ${file ? Object.values(file).join(" ") : ""}`,
+    );
     expect(onTelegram.join().match(/Part \d/g)).toEqual(expect.arrayContaining(["Part 1", "Part 6"]));
 
     const before = telegram.messages.length;
@@ -266,7 +271,9 @@ describe("the webhook", () => {
     const cut = body.indexOf("✋") + 1;
     const status = await new Promise((resolve) => {
       const headers = { "x-line-signature": line.sign(body), "content-type": "application/json" };
-      const post = request(line.webhookUrl, { method: "POST", headers }, (response) => resolve(response.resume().statusCode));
+      const post = request(line.webhookUrl, { method: "POST", headers }, (response) =>
+        resolve(response.resume().statusCode),
+      );
       post.write(body.subarray(0, cut), () => post.end(body.subarray(cut)));
     });
     expect(status).toBe(200);
@@ -277,10 +284,13 @@ describe("the webhook", () => {
   test("A7: the listener serves nothing else, and refuses bad input at once", async () => {
     const { line, model } = await startLineWorld();
     await line.post([]);
-    const status = async (path: string, init?: RequestInit) => (await fetch(new URL(path, line.webhookUrl), init)).status;
+    const status = async (path: string, init?: RequestInit) =>
+      (await fetch(new URL(path, line.webhookUrl), init)).status;
     const post = (body: string, signature = line.sign(body)) =>
       status("/line/webhook", { method: "POST", body, headers: { "x-line-signature": signature } });
-    const real = JSON.stringify({ events: [line.event({ type: "message", message: { type: "text", id: "1", text: "hi" } })] });
+    const real = JSON.stringify({
+      events: [line.event({ type: "message", message: { type: "text", id: "1", text: "hi" } })],
+    });
 
     for (const path of ["/", "/settings", "/api/state", "/line/webhook"]) expect(await status(path)).toBe(404);
     expect(await status("/settings", { method: "POST", body: "{}" })).toBe(404);
@@ -400,7 +410,10 @@ describe("people and what they send", () => {
     await line.send({ type: "file", fileName: "film.mov", fileSize: 900_000_000 });
     await clock.advance(1000);
     await line.next("film.mov is over 50 MB");
-    await line.send({ type: "image", contentProvider: { type: "external", originalContentUrl: "https://example.test/a" } });
+    await line.send({
+      type: "image",
+      contentProvider: { type: "external", originalContentUrl: "https://example.test/a" },
+    });
     await line.next("can't read that kind");
     expect([model.requests, line.callsTo("/content")]).toEqual([[], []]);
 

@@ -43,13 +43,18 @@ describe.skipIf(!MODEL)("with WHISPER_MODEL set to a ggml file", () => {
   test("a spoken note is transcribed, shown and answered, on Telegram and on LINE", async () => {
     const env = { TRANSCRIBE_URL: await startWhisper("--convert") };
     const { line, telegram, model } = await startLineWorld({ withTelegram: true, env });
-    model.respond(({ last }) => (/capital of France/i.test(last) ? "Paris." : /days.*week/i.test(last) ? "Seven." : "?"));
+    model.respond(({ last }) =>
+      /capital of France/i.test(last) ? "Paris." : /days.*week/i.test(last) ? "Seven." : "?",
+    );
 
     telegram.files.set("note", speak("What is the capital of France?", "ogg"));
     telegram.say("", { voice: { file_id: "note", file_unique_id: "note", duration: 2, mime_type: "audio/ogg" } });
     const onTelegram = [await telegram.next("", SLOW_MS), await telegram.next()].map(({ text }) => text);
 
-    await line.send({ type: "audio", duration: 2000 }, { content: speak("How many days are there in one week?", "m4a") });
+    await line.send(
+      { type: "audio", duration: 2000 },
+      { content: speak("How many days are there in one week?", "m4a") },
+    );
     await until(() => line.messages.length > 0, SLOW_MS);
     const onLine = line.messages.map(({ via, text }) => `${via}: ${text}`);
 
