@@ -12,7 +12,10 @@ export default async function measure(): Promise<Figure[]> {
   try {
     const samples: number[] = [];
     for (let index = 0; index < WARM_UP + SAMPLES; index++) {
-      const event = line.event({ type: "message", message: { type: "text", id: String(index), text: "hi", quoteToken: "q" } });
+      const event = line.event({
+        type: "message",
+        message: { type: "text", id: String(index), text: "hi", quoteToken: "q" },
+      });
       const start = performance.now();
       const status = await line.post([event], { checked: false });
       if (index >= WARM_UP) samples.push(performance.now() - start);

@@ -25,7 +25,9 @@ interface Phone {
 
 async function telegramPhone(paired = true): Promise<Phone> {
   const ids = { owner: 1001, guest: 2002, stranger: 999 };
-  const world = await startWorld({ env: { TELEGRAM_GUESTS: "2002", ...(!paired && { TELEGRAM_OWNER_ID: undefined }) } });
+  const world = await startWorld({
+    env: { TELEGRAM_GUESTS: "2002", ...(!paired && { TELEGRAM_OWNER_ID: undefined }) },
+  });
   const { telegram } = world;
   return {
     world,
@@ -59,7 +61,10 @@ async function linePhone(paired = true): Promise<Phone> {
     say: (text, who = "owner") => line.say(text, { from: ids[who] }),
     quote: (text) => line.say(text, { quotedMessageId: line.messages.at(-1)?.id }),
     tap: (label, who = "owner") =>
-      line.tap(label, { from: ids[who], on: line.messages.findLast(({ buttons }) => buttons.some((b) => b.label === label)) }),
+      line.tap(label, {
+        from: ids[who],
+        on: line.messages.findLast(({ buttons }) => buttons.some((b) => b.label === label)),
+      }),
     async sendFile(fileName, content) {
       await line.send({ type: "file", fileName, fileSize: content.length }, { content: Buffer.from(content) });
       await world.clock.advance(1000);

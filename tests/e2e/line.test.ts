@@ -124,6 +124,7 @@ describe("replies and pushes", () => {
     expect(world.line.messages.map(({ via }) => via)).toEqual(Array(5).fill("reply"));
     expect(world.line.messages.at(-1)?.buttons).toMatchObject([{ label: "Show the rest" }]);
 
+    await world.clock.advance(1000);
     await world.line.say("thanks");
     await world.line.next("welcome");
     expect(world.line.messages.slice(5).map(({ text }) => text)).toEqual([

@@ -157,7 +157,10 @@ test("quoted and forwarded words are material, and never the sender's text", asy
 });
 
 test("any name becomes one short, visible, plain file name", () => {
-  const name = fc.string({ unit: fc.oneof(fc.constantFrom(..."./\\-\0 $a"), fc.string({ unit: "binary", maxLength: 2 })), size: "large" });
+  const name = fc.string({
+    unit: fc.oneof(fc.constantFrom(..."./\\-\0 $a"), fc.string({ unit: "binary", maxLength: 2 })),
+    size: "large",
+  });
   const property = fc.property(name, (typed) => {
     const safe = safeName({ kind: "document", ref: "", name: typed });
     expect(safe).toBe(basename(safe));

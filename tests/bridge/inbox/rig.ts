@@ -27,7 +27,12 @@ export function inboxRig(env: Record<string, string> = {}, lang: Lang = "en") {
   let keys = 0;
 
   const open = () =>
-    createInbox(core, { people, notify: (notice) => said.push(notice), channels: new Map([["telegram", channel]]), langOf: () => lang });
+    createInbox(core, {
+      people,
+      notify: (notice) => said.push(notice),
+      channels: new Map([["telegram", channel]]),
+      langOf: () => lang,
+    });
   const rig = {
     core,
     people,
@@ -44,7 +49,13 @@ export function inboxRig(env: Record<string, string> = {}, lang: Lang = "en") {
     say(text: string, more: Partial<IncomingMessage> = {}, who: Partial<Incoming> = {}) {
       const sender = who.sender ?? "1";
       const chat = `telegram:${who.group?.id ?? sender}`;
-      return rig.inbox.receive({ chat, key: String(++keys), sender, content: { kind: "message", text, ...more }, ...who });
+      return rig.inbox.receive({
+        chat,
+        key: String(++keys),
+        sender,
+        content: { kind: "message", text, ...more },
+        ...who,
+      });
     },
     async restart() {
       await rig.inbox.close();

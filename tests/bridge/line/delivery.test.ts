@@ -13,7 +13,8 @@ const outgoing = (more: Partial<Outgoing>): Outgoing => ({
   ...{ id: 1, chat: "line:U", text: "", kind: "answer", buttons: [], forOwner: true, cursor: 0, createdAt: 0 },
   ...more,
 });
-const parts = (count: number) => Array.from({ length: count }, (_, at) => `P${at + 1} ${"w ".repeat(2400)}`).join("\n\n");
+const parts = (count: number) =>
+  Array.from({ length: count }, (_, at) => `P${at + 1} ${"w ".repeat(2200)}`).join("\n\n");
 
 async function listening() {
   const rig = await lineRig();
@@ -25,7 +26,11 @@ async function listening() {
 test("L6: a six-part answer has its choices on the last message, at most thirteen of them", async () => {
   const { line, put, drained } = await listening();
   await line.say("go");
-  put(parts(6), { kind: "question" }, Array.from({ length: 15 }, (_, at) => `${"😀".repeat(15)}${at}`));
+  put(
+    parts(6),
+    { kind: "question" },
+    Array.from({ length: 15 }, (_, at) => `${"😀".repeat(15)}${at}`),
+  );
   await drained();
   expect(line.messages.map(({ via, buttons }) => `${via} ${buttons.length}`)).toEqual([
     ...Array(4).fill("reply 0"),
@@ -64,7 +69,7 @@ test("L2: a rate limit is waited out, and is not taken for a spent quota", async
 });
 
 test("L2: progress is never pushed, a card is shown once, and a dozen small notices share one reply", async () => {
-  const { line, put, drained } = await listening();
+  const { line, put, drained, core } = await listening();
   put("Job one started", { kind: "opening", job: 1, card: "job-1" }, ["Stop"]);
   put("Job one at 10%", { kind: "progress", job: 1 });
   put("Job two is done", { kind: "result", job: 2 });
@@ -73,6 +78,7 @@ test("L2: progress is never pushed, a card is shown once, and a dozen small noti
 
   put("Job one, edited", { kind: "progress", job: 1, card: "job-1" });
   for (let count = 0; count < 12; count++) put(`Note ${count}.`, { kind: "info" });
+  await core.clock.advance(1000);
   await line.say("anything?");
   put("Here.");
   await drained();
@@ -82,10 +88,11 @@ test("L2: progress is never pushed, a card is shown once, and a dozen small noti
 });
 
 test("a huge answer costs one push, then comes a tap at a time, behind newer answers", async () => {
-  const { line, put, drained } = await listening();
+  const { line, put, drained, core } = await listening();
   await line.say("go");
   put(parts(17));
   await line.next("P10 ");
+  await core.clock.advance(1000);
   await line.say("another thing");
   put("Newer.");
   await line.next("P14 ");
@@ -143,7 +150,8 @@ test("however many slow answers there are, five results a day are pushed all mon
   for (let day = 0; day < 31; day++) {
     const quota = () => ({ limit: 200, left, monthLeft: 1 - day / 31 });
     for (; mayPush(outgoing({ kind: "answer" }), quota()) === "yes"; answers++) left--;
-    for (let result = 0; result < 5; result++, left--) expect(mayPush(outgoing({ kind: "result" }), quota())).toBe("yes");
+    for (let result = 0; result < 5; result++, left--)
+      expect(mayPush(outgoing({ kind: "result" }), quota())).toBe("yes");
   }
   expect(answers).toBeGreaterThan(30);
 });
@@ -155,23 +163,26 @@ test.each([
   ["reminder", true, 0, "no"],
   ["answer", true, 95, "yes"],
   ["answer", false, 95, "no"],
-] as const)("in mid-month, a %s (owner's: %s) with %i pushes left: %s", (kind, forOwner, left, verdict) => {
+] as const)("in mid-month, one %s (owner's: %s) with %i pushes left: %s", (kind, forOwner, left, verdict) => {
   expect(mayPush(outgoing({ kind, forOwner }), { limit: 200, left, monthLeft: 0.5 })).toBe(verdict);
 });
 
 test("whatever waits, each request is within LINE's limits, and every part is sent once and in order", () => {
-  const text = fc.tuple(fc.string({ unit: "binary", maxLength: 12 }), fc.nat(900)).map(([unit, times]) => unit.repeat(times));
+  const text = fc
+    .tuple(fc.string({ unit: "binary", maxLength: 12 }), fc.nat(900))
+    .map(([unit, times]) => unit.repeat(times));
   const item = fc.record({ text, labels: fc.array(fc.string({ unit: "binary", maxLength: 30 }), { maxLength: 15 }) });
   const property = fc.property(fc.array(item, { maxLength: 8 }), (items) => {
     const all = items.map(({ text, labels }, id) =>
       render(outgoing({ id, text, buttons: labels.map((label) => ({ label, id: "b" })) }), "en"),
     );
     const sent: string[] = [];
-    for (let left = all; (left = left.filter(({ cursor, parts }) => cursor < parts.length)).length > 0; ) {
-      const batch = pack([], left, { lang: "en", expectMore: true });
+    while (all.some(({ cursor, parts }) => cursor < parts.length)) {
+      const batch = pack([], all, { lang: "en", expectMore: true });
       expect(messagesViolation(messagesOf(batch))).toBeUndefined();
       sent.push(...batch.bubbles.map((bubble) => bubble.text));
-      for (const cover of batch.bubbles.flatMap(({ covers }) => covers)) if ("item" in cover) all[cover.item]!.cursor = cover.cursor;
+      for (const cover of batch.bubbles.flatMap(({ covers }) => covers))
+        if ("item" in cover) all[cover.item]!.cursor = cover.cursor;
     }
     expect(sent.join("\n\n")).toBe(all.flatMap(({ parts }) => parts).join("\n\n"));
   });
@@ -201,7 +212,9 @@ test.skipIf(!hasMarkdownSpecs)("every CommonMark and GFM example is accepted, wi
     await drained();
     const shown = line.messages.slice(before).map(({ text }) => text);
     expect(shown).toHaveLength(five.length);
-    lost.push(...five.flatMap((example, index) => lostWords(example, shown[index]!).map((word) => `${example.name}: ${word}`)));
+    lost.push(
+      ...five.flatMap((example, index) => lostWords(example, shown[index]!).map((word) => `${example.name}: ${word}`)),
+    );
   }
   expect(examples.length).toBeGreaterThan(670);
   expect(lost).toEqual([]);

@@ -23,7 +23,16 @@ test("a push goes to api.line.me with the token and a retry key", async () => {
     .matchHeader("x-line-retry-key", UUID)
     .reply(200, { sentMessages: [{ id: "77" }] });
   const ledger = { advance: vi.fn(), remember: vi.fn(), finish: vi.fn(), reroute: vi.fn() };
-  const result = { id: 3, chat: "line:U1", text: "Done.", kind: "result", buttons: [], forOwner: true, cursor: 0, createdAt: 0 };
+  const result = {
+    id: 3,
+    chat: "line:U1",
+    text: "Done.",
+    kind: "result",
+    buttons: [],
+    forOwner: true,
+    cursor: 0,
+    createdAt: 0,
+  };
   await channel().deliver([result as Outgoing], ledger);
   api.done();
   expect(ledger.advance).toHaveBeenCalledWith(3, 1, ["77"]);
