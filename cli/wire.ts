@@ -62,7 +62,7 @@ export function wire(core: Core) {
     },
   });
 
-  const serving = modelsFeature(core, notify);
+  const serving = modelsFeature(core, notify, chats.langOf);
   const safety = safetyFeature(core, notify);
   const { models } = serving;
   const { gate, confinement } = safety;
@@ -84,7 +84,7 @@ export function wire(core: Core) {
     gate,
     changes,
     tools: [...withTools, rare].flatMap((feature) => feature.tools ?? []),
-    briefings: withTools.flatMap((feature) => feature.briefing ?? []),
+    briefings: [...withTools, rare].flatMap((feature) => feature.briefing ?? []),
   });
   const working = jobsFeature({ core, notify, runner, models, confinement, changes });
   const { jobs } = working;

@@ -69,9 +69,11 @@ export async function advanceCall(
     run.signal.aborted
       ? { kind: "cancelled" }
       : { kind: "needs-owner", id: journal.ask(id, asker, question, run.scope), question };
+  const asked = journal.lastQuestionOf(id);
   let effects: Effect[] = [];
   const record = (done: ToolDone, note = ""): CallResult => {
-    const text = core.secrets.mask(done.text).toWellFormed() || "(no output)";
+    // A secret that the model asked the owner for is the one that it may read.
+    const text = (asked?.question.secret ? done.text : core.secrets.mask(done.text)).toWellFormed() || "(no output)";
     shop.evidence.noteResult({ ...done, text }, effects, run.scope);
     return {
       outcome: done.ok ? "ok" : "failed",
@@ -88,7 +90,6 @@ export async function advanceCall(
       return { kind: "ended", result };
     });
 
-  const asked = journal.lastQuestionOf(id);
   if (asked?.state === "open") return { kind: "needs-owner", id: asked.id, question: asked.question };
   if (asked?.asker === "tool" && asked.state === "withdrawn") return ask("tool", asked.question);
   try {

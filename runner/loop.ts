@@ -66,6 +66,7 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
       temperature: core.settings.get("LEGWORK_TOOL_TEMPERATURE"),
       origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
       escalate: run.escalate,
+      isNowJob: () => run.handedOff === true,
       signal: run.signal,
       onText: streams ? run.onText : undefined,
     });

@@ -67,7 +67,7 @@ describe("reply first", () => {
     second.open();
     await telegram.next("Sorted by date.");
     await telegram.next("Paris.");
-    expect(model.requests[2].last).toContain("by date, not name");
+    expect(model.requests[2].text).toContain("by date, not name");
     expect(model.requests[2].text).not.toContain("France");
   });
 
