@@ -63,6 +63,7 @@ export async function startApp(options: CoreOptions & { service: boolean }): Pro
       core.log.warn(`Other terminals cannot attach through ${core.paths.socket}: ${messageOf(error)}.`);
     });
     undo.push(() => socket?.close());
+    core.log.info({ service: options.service }, "started");
     return { ...parts, close, drained: async () => socket?.drained() };
   } catch (error) {
     await close();

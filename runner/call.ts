@@ -87,6 +87,7 @@ export async function advanceCall(
     core.db.transaction(() => {
       const result = { ...record(done, note), timedOut };
       journal.end(id, result, done.later !== undefined);
+      core.log.info({ work: run.scope.work, tool: tool.spec.name, outcome: result.outcome }, "tool call");
       return { kind: "ended", result };
     });
 

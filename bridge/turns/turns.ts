@@ -51,7 +51,7 @@ export class Turns {
       const last = others.at(-1);
       store.update(turn.id, { state: "queued" });
       if (last?.state === "waiting") this.#drop(last);
-      if (!last || last.acted || last.recap || turn.recap) return;
+      if (!last || others.length > 1 || last.acted || last.recap || turn.recap) return;
       if (this.#playing.get(chat)?.turn.id === last.id) this.#playing.get(chat)?.interrupt();
       store.update(last.id, {
         ...joined(last, turn),

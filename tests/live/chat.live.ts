@@ -10,7 +10,7 @@ test("a plain question is one message; a question about a file gets an opening l
   chat.say("What is the capital of France?");
   await chat.until(() => messages.length > 0);
   expect(messages.map(({ text }) => text)).toEqual([expect.stringContaining("Paris")]);
-  expect(world.modelCalls()).toBe(1);
+  expect(world.rows("SELECT 1 FROM model_calls")).toHaveLength(1);
 
   chat.say("Read notes.txt and tell me when the plumber comes.");
   await chat.until(() => messages.length > 1 && world.isIdle());
@@ -25,7 +25,11 @@ test("the same through legwork ask", async () => {
     console.log(`$ legwork ask "${text}"\n${result.stderr}${result.stdout}exit ${result.code}`);
     return result;
   };
-  expect(await ask("What is the capital of France?")).toEqual({ code: 0, stdout: expect.stringContaining("Paris"), stderr: "" });
+  expect(await ask("What is the capital of France?")).toEqual({
+    code: 0,
+    stdout: expect.stringContaining("Paris"),
+    stderr: "",
+  });
   expect(await ask("Read notes.txt and tell me when the plumber comes.")).toMatchObject({
     code: 0,
     stdout: expect.stringContaining("Thursday"),

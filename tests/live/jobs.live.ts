@@ -1,0 +1,26 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { converse, startLive } from "./live.ts";
+
+const CSV_FILES = {
+  "jan.csv": "item,amount\ntea,12\nrice,30\n",
+  "feb.csv": "item,amount\nmilk,7\neggs,18\n",
+  "mar.csv": "item,amount\nsoap,40\nsalt,5\n",
+};
+
+test("three CSV files become a named job with steps, while a second question is answered", async () => {
+  const world = await startLive({ files: CSV_FILES });
+  const { messages } = world.telegram;
+  const chat = converse(world);
+  chat.say("Total each of these three CSV files and write a summary to summary.md: jan.csv, feb.csv, mar.csv");
+  await chat.until(() => world.jobs()[0]?.steps.length > 0 || (messages.length > 0 && world.isIdle()));
+  expect(world.jobs()).toHaveLength(1);
+  chat.say("What is the capital of Japan?");
+  await chat.until(() => messages.some(({ text }) => text.includes("Tokyo")) || world.isIdle());
+  expect(world.isIdle()).toBe(false);
+  await chat.until(world.isIdle);
+  const written = existsSync(join(world.workspace, "summary.md"));
+  console.log(`summary.md (right totals: 42, 25, 45):\n${written ? world.read("summary.md") : "was not written"}`);
+  if (world.jobs()[0].state.kind === "done") expect(written).toBe(true);
+});
