@@ -52,7 +52,8 @@ export function parseMcpConfig(text: string, around: Surroundings): McpConfig {
   if (text.includes("\0")) return unread("it is not UTF-8. Save it as UTF-8");
   let json: unknown;
   try {
-    json = JSON5.parse(text);
+    // A block pasted from a README may still have its fence.
+    json = JSON5.parse(text.replace(/^```\w*$/gm, ""));
   } catch (error) {
     return unread(`it is not valid JSON: ${messageOf(error).replace("JSON5: ", "")}`);
   }

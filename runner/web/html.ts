@@ -6,6 +6,8 @@ import { webUrl } from "./request.ts";
 
 /** Parsing takes time in proportion to depth as well as size, and rendering takes stack. */
 const MOST_DEPTH = 500;
+/** Rendering holds up everything else, for a time that follows this rather than the size. */
+const MOST_ELEMENTS = 40_000;
 const MOST_LINKS = 1000;
 const PIECE_CHARACTERS = 20_000;
 
@@ -19,6 +21,8 @@ interface Survey {
   /** Each link's label, by its URL. */
   links: Map<string, string>;
   hasMain: boolean;
+  /** Where the page passes `MOST_ELEMENTS`, if it does. */
+  cut?: number;
 }
 
 /**
@@ -26,9 +30,9 @@ interface Survey {
  * One in a paragraph or a menu goes to the end: URLs would otherwise take most of a small model's window.
  */
 export async function readableText(html: string, url: URL, signal: AbortSignal): Promise<string> {
-  const { title, base, links, hasMain } = await survey(html, url, signal);
+  const { title, base, links, hasMain, cut } = await survey(html, url, signal);
   const render = (selector?: string) =>
-    convert(html, {
+    convert(html.slice(0, cut), {
       wordwrap: false,
       baseElements: { selectors: selector ? [selector] : [] },
       limits: { maxInputLength: undefined, maxBaseElements: 1 },
@@ -40,6 +44,7 @@ export async function readableText(html: string, url: URL, signal: AbortSignal):
   return [
     title && `Title: ${title}`,
     text || "(This page has no text. It may need JavaScript.)",
+    cut && "(The rest of this page is too long to read here. Fetch it with save: true to get all of it.)",
     others.length > 0 && `Other links:\n${others.slice(0, MOST_LINKS).join("\n")}`,
   ]
     .filter(Boolean)
@@ -49,11 +54,12 @@ export async function readableText(html: string, url: URL, signal: AbortSignal):
 /** One streaming pass, which also turns away a page too deep to render before any tree is built. */
 async function survey(html: string, url: URL, signal: AbortSignal): Promise<Survey> {
   const found: Survey = { title: "", base: url, links: new Map(), hasMain: false };
-  let depth = 0;
+  let [depth, elements] = [0, 0];
   let label: { of: string; href?: string; text: string } | undefined;
-  const parser = new Parser({
+  const parser: Parser = new Parser({
     onopentag(name, { href, alt, title, hidden }) {
       if (++depth > MOST_DEPTH) throw new Refusal(`This page nests over ${MOST_DEPTH} deep, and was not read.`);
+      if (++elements > MOST_ELEMENTS) found.cut ??= parser.startIndex;
       if (name === "main" && hidden === undefined) found.hasMain = true;
       if (name === "base" && href) found.base = webUrl(href, url) ?? url;
       if (name === "a" || (name === "title" && !found.title)) label = { of: name, href, text: "" };
@@ -72,7 +78,7 @@ async function survey(html: string, url: URL, signal: AbortSignal): Promise<Surv
       label = undefined;
     },
   });
-  for (let at = 0; at < html.length; at += PIECE_CHARACTERS) {
+  for (let at = 0; at < html.length && !found.cut; at += PIECE_CHARACTERS) {
     parser.write(html.slice(at, at + PIECE_CHARACTERS));
     await setImmediate();
     signal.throwIfAborted();

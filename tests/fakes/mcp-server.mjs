@@ -1,0 +1,51 @@
+// A small MCP server over stdio. It is rude on purpose: it logs to stdout, and outlives its stdin.
+import { spawn } from "node:child_process";
+import { createInterface } from "node:readline";
+
+const send = (message) => console.log(JSON.stringify({ jsonrpc: "2.0", ...message }));
+const toolOf = (name) => ({ name, description: `Does ${name}.`, inputSchema: { type: "object" } });
+const extra = Array.from({ length: Number(process.env.TOOLS ?? 0) }, (_, at) => `filler_${at}`);
+const names = ["pids", "crash", "hang", "grow", "book_table", ...extra];
+const child = spawn("sleep", ["120"], { stdio: "ignore" });
+
+const tools = {
+  pids: () => `${process.pid} ${child.pid}`,
+  crash() {
+    console.error("out of cheese");
+    process.exit(3);
+  },
+  hang: () => undefined,
+  grow() {
+    names.push("grown");
+    send({ method: "notifications/tools/list_changed" });
+    return "ok";
+  },
+};
+
+const methods = {
+  initialize: ({ protocolVersion }) => ({
+    protocolVersion,
+    capabilities: { tools: { listChanged: true } },
+    serverInfo: { name: "fake", version: "1" },
+  }),
+  "tools/list"({ cursor = "0" } = {}) {
+    const end = Number(cursor) + 3;
+    return {
+      tools: names.slice(Number(cursor), end).map(toolOf),
+      nextCursor: end < names.length ? `${end}` : undefined,
+    };
+  },
+  "tools/call"({ name }) {
+    const text = tools[name] ? tools[name]() : `${name} done`;
+    return text && { content: [{ type: "text", text }] };
+  },
+};
+
+console.log("Starting up!");
+if (process.env.STUBBORN) process.on("SIGTERM", () => {});
+setTimeout(() => process.exit(), 120_000);
+createInterface({ input: process.stdin }).on("line", (line) => {
+  const { id, method, params } = JSON.parse(line);
+  const result = methods[method]?.(params);
+  if (result) send({ id, result });
+});
