@@ -1,4 +1,4 @@
-import { existsSync } from "node:fs";
+import { lstatSync } from "node:fs";
 import { join, parse } from "node:path";
 import type { Response } from "undici";
 import { MOST_DOCUMENT_BYTES } from "../files/documents.ts";
@@ -74,6 +74,6 @@ export function freePath(folder: string, offered: string): string {
   const short = [...stem].slice(0, MOST_NAME_CHARACTERS).join("");
   for (let copy = 1; ; copy++) {
     const path = join(folder, `${short}${copy > 1 ? `-${copy}` : ""}${tar}${[...ext].slice(0, 12).join("")}`);
-    if (!existsSync(path)) return path;
+    if (!lstatSync(path, { throwIfNoEntry: false })) return path;
   }
 }

@@ -11,7 +11,6 @@ import { endpointOf, isPublicHost } from "../gate/addresses.ts";
 import {
   type BeforeEffects,
   defineTool,
-  type Effect,
   failed,
   type Gate,
   succeeded,
@@ -21,7 +20,7 @@ import {
 } from "../tool.ts";
 import { decoded, freePath, type Labels, labelsOf, MOST_BYTES } from "./content.ts";
 import { partOf, RecentPages } from "./paging.ts";
-import { type Asking, bodyOf, type Resolve, visit, webUrl } from "./request.ts";
+import { type Asking, bodyOf, type Resolve, type Trip, visit, webUrl } from "./request.ts";
 
 const NAME = "web_fetch";
 const MOST_URL_CHARACTERS = 8000;
@@ -37,8 +36,19 @@ const inputSchema = z.object({
 });
 type Input = z.infer<typeof inputSchema>;
 
-/** Kept with one of the gate's questions, so that the fetch can start over after the answer. */
-const pausedSchema = z.object({ input: inputSchema, subject: z.unknown().optional() });
+/** Kept with one of the gate's questions. The fetch goes on from `url`: the redirect that led there may not come twice. */
+const pausedSchema = z.object({
+  input: inputSchema,
+  url: z.string(),
+  effect: z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("fetch"), url: z.string(), known: z.boolean() }),
+    z.object({ kind: z.literal("write"), path: z.string() }),
+  ]),
+  subject: z.unknown().optional(),
+});
+type Paused = z.infer<typeof pausedSchema>;
+
+type Body = { kind: "body"; bytes: Buffer; labels: Labels; url: URL };
 
 export interface FetchParts {
   core: Core;
@@ -66,52 +76,52 @@ function requestOf(input: Input, context: ToolContext): { url: URL; known: boole
 export function webFetchTool({ core, gate, before, resolve = systemResolve }: FetchParts): Tool {
   const recent = new RecentPages(core.clock);
 
-  async function clear(effect: Effect, input: Input, context: ToolContext): Promise<Asking | undefined> {
-    const ruling = await gate.check(NAME, [effect], context);
+  async function clear(step: Paused, context: ToolContext): Promise<Asking | undefined> {
+    const ruling = await gate.check(NAME, [step.effect], context);
     if (ruling.kind === "deny") throw new Refusal(ruling.reason);
     if (ruling.kind === "allow") return undefined;
-    return { kind: "ask", question: { ...ruling.question, subject: { input, subject: ruling.question.subject } } };
+    return { kind: "ask", question: { ...ruling.question, subject: { ...step, subject: ruling.question.subject } } };
   }
 
-  async function download(bytes: Buffer, name: string, input: Input, context: ToolContext): Promise<ToolResult> {
-    const path = realPath(freePath(join(core.workspace, "downloads"), name));
-    const effect: Effect = { kind: "write", path };
-    const asking = await clear(effect, input, context);
-    if (asking) return asking;
-    await before([effect], context.scope);
-    context.signal.throwIfAborted();
-    // Fetches run together, and another may have taken the name meanwhile.
-    if (realPath(freePath(join(core.workspace, "downloads"), name)) !== path)
-      return download(bytes, name, input, context);
-    replaceFile(path, bytes);
-    return succeeded(`Saved as ${path} (${bytes.length} bytes).`, { paths: [path], outside: true });
+  async function download({ bytes, labels, url }: Body, input: Input, context: ToolContext): Promise<ToolResult> {
+    const freeNow = () => realPath(freePath(join(core.workspace, "downloads"), labels.name));
+    for (;;) {
+      const path = freeNow();
+      const effect = { kind: "write", path } as const;
+      const asking = await clear({ input, url: url.href, effect }, context);
+      if (asking) return asking;
+      await before([effect], context.scope);
+      context.signal.throwIfAborted();
+      // Fetches run together, and another may have taken the name meanwhile.
+      if (freeNow() !== path) continue;
+      replaceFile(path, bytes);
+      return succeeded(`Saved as ${path} (${bytes.length} bytes).`, { paths: [path], outside: true });
+    }
   }
 
-  async function fetchFor(input: Input, context: ToolContext): Promise<ToolResult> {
+  async function fetchFor(input: Input, context: ToolContext, from?: URL): Promise<ToolResult> {
     const { signal, room } = context;
-    const request = requestOf(input, context);
+    const { url: asked, known } = requestOf(input, context);
     const offset = input.offset ?? 0;
-    const kept = offset > 0 && !input.save ? recent.get(request.url.href) : undefined;
+    const kept = offset > 0 && !input.save ? recent.get(asked.href) : undefined;
     if (kept) return partOf(kept, offset, room);
 
-    const trip = { resolve, signal, clear: (effect: Effect) => clear(effect, input, context) };
-    const got = await visit(request, trip, async (response, url) => {
+    const trip: Trip = { resolve, signal, clear: (effect, url) => clear({ input, url: url.href, effect }, context) };
+    const got = await visit({ url: from ?? asked, known }, trip, async (response, url): Promise<Body | ToolResult> => {
       const labels = await labelsOf(response, url);
       if (!response.ok) return complaintOf(response, labels, url, signal);
-      const bytes = await bodyOf(response, MOST_BYTES[input.save ? "file" : labels.kind]);
-      return { kind: "body" as const, bytes, labels, url };
+      return { kind: "body", bytes: await bodyOf(response, MOST_BYTES[input.save ? "file" : labels.kind]), labels, url };
     });
     if (got.kind !== "body") return got;
 
     const text = input.save ? undefined : await textOf(got.bytes, got.labels, got.url, signal);
-    if (text === undefined) return download(got.bytes, got.labels.name, input, context);
+    if (text === undefined) return download(got, input, context);
     const page = { url: got.url.href, text };
-    recent.keep(request.url.href, page);
+    recent.keep(asked.href, page);
     return partOf(page, offset, room);
   }
 
-  const attempt = (input: Input, context: ToolContext) =>
-    fetchFor(input, context).catch((error: unknown) => failed(messageOf(error)));
+  const failure = (error: unknown) => failed(messageOf(error));
 
   return defineTool({
     spec: {
@@ -126,11 +136,13 @@ export function webFetchTool({ core, gate, before, resolve = systemResolve }: Fe
       const { url, known } = requestOf(input, context);
       return [{ kind: "fetch", url: url.href, known }];
     },
-    run: attempt,
+    run: (input, context) => fetchFor(input, context).catch(failure),
     answered(answer, question, context) {
-      const { input, subject } = pausedSchema.parse(question.subject);
-      core.db.transaction(() => gate.settle({ ...question, subject }, answer, context.scope));
-      return attempt(input, context);
+      const paused = pausedSchema.parse(question.subject);
+      core.db.transaction(() => gate.settle({ ...question, subject: paused.subject }, answer, context.scope));
+      return clear(paused, context)
+        .then((asking) => asking ?? fetchFor(paused.input, context, new URL(paused.url)))
+        .catch(failure);
     },
   });
 }

@@ -3,7 +3,7 @@ import type { Response } from "undici";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { Refusal } from "../files/exact-path.ts";
 import { endpointOf, isLoopback, isPublicAddress } from "../gate/addresses.ts";
-import type { Effect, Question } from "../tool.ts";
+import type { Question } from "../tool.ts";
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
@@ -19,8 +19,8 @@ export type Asking = { kind: "ask"; question: Question };
 
 export interface Trip {
   resolve: Resolve;
-  /** Undefined when the gate allows it. Throws a `Refusal` when it does not. */
-  clear(effect: Effect): Promise<Asking | undefined>;
+  /** Undefined when the gate allows what going to `url` needs. Throws a `Refusal` when it does not. */
+  clear(effect: { kind: "fetch"; url: string; known: boolean }, url: URL): Promise<Asking | undefined>;
   signal: AbortSignal;
 }
 
@@ -49,7 +49,7 @@ export async function visit<Result>(
       if (!next) throw new Refusal("The page redirects to something that is not a plain http or https address.");
       // An open redirect on a granted host would pass on whatever the model had put in the URL.
       const known = first.known || siteOf(next) === siteOf(url);
-      const asking = await trip.clear({ kind: "fetch", url: next.href, known });
+      const asking = await trip.clear({ kind: "fetch", url: next.href, known }, next);
       if (asking) return asking;
       url = next;
     } catch (error) {
@@ -88,7 +88,7 @@ async function clearedAddresses(url: URL, { resolve, clear }: Trip): Promise<str
   if (!address || address.includes("%")) throw new Refusal(`${host} has no usable address.`);
   const byAddress = new URL(url);
   byAddress.hostname = isIP(address) === 6 ? `[${address}]` : address;
-  return (await clear({ kind: "fetch", url: byAddress.href, known: false })) ?? [address];
+  return (await clear({ kind: "fetch", url: byAddress.href, known: false }, url)) ?? [address];
 }
 
 function answering(addresses: readonly string[]): LookupFunction {
