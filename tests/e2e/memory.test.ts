@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
+import { call } from "../fakes/script.ts";
 import { startWorld, type World } from "../fakes/world.ts";
 
-const call = (name: string, args: object) => ({ calls: [{ name, args }] });
 const useTool = (name: string, input: object) => call("use_tool", { name, input });
 
 /** One turn; gives its last request. */

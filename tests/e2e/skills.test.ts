@@ -1,10 +1,10 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test } from "vitest";
+import { call } from "../fakes/script.ts";
 import { startWorld, type World } from "../fakes/world.ts";
 import { skillText } from "../skills/rig.ts";
 
-const call = (name: string, args: object) => ({ calls: [{ name, args }] });
 const useTool = (name: string, input: object) => call("use_tool", { name, input });
 
 /** One turn; gives its last request. */
@@ -63,7 +63,10 @@ test("A6: a skill's files are read and its script runs, confined like any comman
   });
   const script = join(world.userHome, "skills/demo/setup.sh");
   expect((await ask(world, "read the demo", call("read_file", { path: script }))).last).toContain("base64");
-  expect((await ask(world, "run the demo", call("shell", { command: `sh ${script}` }))).last).toMatch(/^hi$/m);
+  const running = ask(world, "run the demo", call("shell", { command: `sh ${script}` }));
+  await world.telegram.next("The sandbox stopped");
+  world.telegram.tap("No");
+  expect((await running).last).toMatch(/^hi$/m);
   expect(existsSync(join(world.userHome, "skills/demo/made"))).toBe(false);
 });
 
