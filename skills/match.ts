@@ -31,26 +31,30 @@ function initialsOf(name: string): string {
   return initials.length >= 3 ? initials.join("") : "";
 }
 
+function indexOf(skills: readonly Skill[]) {
+  const holders = new Map<string, { skill: Skill; inName: boolean }[]>();
+  for (const skill of skills) {
+    const inName = new Set(keyTermsOf(`${skill.name} ${initialsOf(skill.name)}`));
+    for (const term of new Set([...inName, ...keyTermsOf(skill.description)])) {
+      // A character alone is rarely a word.
+      if (term.length === 1) continue;
+      if (!holders.has(term)) holders.set(term, []);
+      holders.get(term)?.push({ skill, inName: inName.has(term) });
+    }
+  }
+  return { holders, everyday: everydayTerms() };
+}
+
 /** Ranks skills against a message by their names, descriptions and triggers. */
 export class SkillMatcher {
-  readonly #everyday = everydayTerms();
-  readonly #holders = new Map<string, { skill: Skill; inName: boolean }[]>();
-  readonly #phrases: { skill: Skill; phrase: string }[] = [];
-  readonly #count: number;
+  readonly #phrases: { skill: Skill; phrase: string }[];
+  /** Built for the first message that is about something, so neither start-up nor "hi" pays for it. */
+  #index: ReturnType<typeof indexOf> | undefined;
 
-  constructor(skills: readonly Skill[]) {
-    this.#count = skills.length;
-    for (const skill of skills) {
-      const inName = new Set(keyTermsOf(`${skill.name} ${initialsOf(skill.name)}`));
-      for (const term of new Set([...inName, ...keyTermsOf(skill.description)])) {
-        // A character alone is rarely a word.
-        if (term.length === 1) continue;
-        const holders = this.#holders.get(term) ?? [];
-        holders.push({ skill, inName: inName.has(term) });
-        this.#holders.set(term, holders);
-      }
-      for (const phrase of skill.triggers.map(phraseOf)) if (phrase.trim()) this.#phrases.push({ skill, phrase });
-    }
+  constructor(private readonly skills: readonly Skill[]) {
+    this.#phrases = skills
+      .flatMap((skill) => skill.triggers.map((trigger) => ({ skill, phrase: phraseOf(trigger) })))
+      .filter(({ phrase }) => phrase.trim());
   }
 
   /** The skills that `text` calls for, best first. */
@@ -73,12 +77,14 @@ export class SkillMatcher {
     const found = new Map<Skill, Evidence>();
     const credit = (skill: Skill, points: number, holders: number, lastTerm?: string) => {
       const before = found.get(skill) ?? { points: 0, score: 0 };
-      const rarity = Math.log(1 + this.#count / holders);
+      const rarity = Math.log(1 + this.skills.length / holders);
       found.set(skill, { points: before.points + points, score: before.score + points * rarity, lastTerm });
     };
     for (const term of keyTermsOf(text)) {
-      const holders = this.#holders.get(term) ?? [];
-      const common = this.#everyday.has(term) || /^\d+$/.test(term) || holders.length > 5 + this.#count / 10;
+      this.#index ??= indexOf(this.skills);
+      const holders = this.#index.holders.get(term) ?? [];
+      const common =
+        this.#index.everyday.has(term) || /^\d+$/.test(term) || holders.length > 5 + this.skills.length / 10;
       for (const { skill, inName } of holders) {
         // 資料 and 料夾 overlap: they are one word, 資料夾.
         const overlaps = isUnspaced(term) && found.get(skill)?.lastTerm?.at(-1) === term[0];

@@ -51,7 +51,9 @@ export function readSkillText(file: string): SkillText | BrokenSkill {
   const whole = new TextDecoder().decode(bytes).replace(/\r\n?/g, "\n");
   const parts = /^(\s*---[ \t]*\n.*?)(?<=\n)---[ \t]*(?:\n|$)/s.exec(whole);
   if (!parts?.[1]) return broken(file, skillProblems.noHeader);
-  return { kind: "text", whole, header: parts[1], body: whole.slice(parts[0].length).trim() };
+  // Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+  const header = parts[1].replaceAll("\u00a0", " ");
+  return { kind: "text", whole, header, body: whole.slice(parts[0].length).trim() };
 }
 
 const oneLine = z.string().transform((text) => text.replace(/\s+/g, " ").trim());

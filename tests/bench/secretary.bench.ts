@@ -21,7 +21,10 @@ async function replyTime({ telegram }: World, text: string) {
 async function fill(world: World) {
   for (let index = 0; index < 500; index++) {
     const header = `name: routine-${index}\ndescription: Use when the ${topic(index)} records of site${index} need checking.`;
-    world.write(`~/.legwork/skills/routine-${index}/SKILL.md`, `---\n${header}\n---\n${"Do the next thing.\n".repeat(100)}`);
+    world.write(
+      `~/.legwork/skills/routine-${index}/SKILL.md`,
+      `---\n${header}\n---\n${"Do the next thing.\n".repeat(100)}`,
+    );
   }
   const core = openCore({ env: world.env });
   const [facts, timers] = [new Facts(core), new Timers(core)];
@@ -29,13 +32,25 @@ async function fill(world: World) {
     for (let index = 0; index < 10_000; index++) facts.add(`The ${topic(index)} number is ${index}`);
     for (let index = 0; index < 1000; index++) {
       const at = Date.now() + DAY_MS + index * MINUTE_MS;
-      timers.add({ kind: "reminder", chat: "telegram:1001", lang: "en", text: topic(index), at, cron: null, zone: "UTC" });
+      timers.add({
+        kind: "reminder",
+        chat: "telegram:1001",
+        lang: "en",
+        text: topic(index),
+        at,
+        cron: null,
+        zone: "UTC",
+      });
     }
   });
   core.db.close();
 
   // The fake has five tools of its own. They are listed once here, as in an install that has used them.
-  const server = { command: process.execPath, args: [join(import.meta.dirname, "../fakes/mcp-server.mjs")], env: { TOOLS: "95" } };
+  const server = {
+    command: process.execPath,
+    args: [join(import.meta.dirname, "../fakes/mcp-server.mjs")],
+    env: { TOOLS: "95" },
+  };
   world.write("~/.legwork/mcp.json", JSON.stringify({ mcpServers: { many: server } }));
   world.model.script(call("use_tool", { name: "filler_94" }));
   await world.run(["ask", "find the tool"]);
@@ -71,7 +86,12 @@ export default async function secretary(): Promise<Figure[]> {
     const matching = await extra(30, (world) => replyTime(world, "what is the garden printer number?"));
     const crowded = "With 500 skills, 10,000 memories, 1,000 timers and 100 MCP tools";
     return [
-      { name: `${crowded}: growth of the request for "hi"`, value: tokensOf(full) - tokensOf(empty), unit: "tokens", under: 1 },
+      {
+        name: `${crowded}: growth of the request for "hi"`,
+        value: tokensOf(full) - tokensOf(empty),
+        unit: "tokens",
+        under: 1,
+      },
       { name: "The same: added to the reply, median of 100", value: reply, unit: "ms", under: 5 },
       { name: "The same: added to a reply whose words match every memory", value: matching, unit: "ms" },
       { name: "The same: added from start to first reply, median of 5", value: start, unit: "ms" },

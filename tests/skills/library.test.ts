@@ -20,6 +20,7 @@ test.each([
   ["capitals and yes", CLEAN.replace("name:", "Name:").replace("description:", "Description:").replace("true", "Yes")],
   ["triggers without brackets", CLEAN.replace("[sort notes, 整理筆記]", "sort notes，整理筆記")],
   ["its extras under metadata", CLEAN.replace("triggers", "metadata:\n  triggers").replace("always", "  always")],
+  ["no-break spaces", CLEAN.replaceAll(" ", "\u00a0")],
   ["no name", CLEAN.replace("name: demo\n", "")],
 ])("I4: a skill with %s loads the same", (_, text) => {
   const file = testLibrary().write("demo/SKILL.md", text);
