@@ -10,10 +10,10 @@ const MOST_SHOWN = 5;
 export function memoryBriefing(facts: Facts, settings: Settings): Briefing {
   return (words, _scope, room) => {
     const brief = facts.brief();
-    const opening = brief ? [headOf(`About the owner: ${brief}`, room)] : [];
+    const opening = brief ? [headOf(`About the user: ${brief}`, room)] : [];
     let left = room - estimateTokens(opening.join(""));
     const fitting = facts.about(words, MOST_SHOWN).flatMap(({ id, text, savedAt }) => {
-      const note = `Remembered from the owner (${localDate(savedAt, settings.zone)}): ${text}`;
+      const note = `Remembered from the user (${localDate(savedAt, settings.zone)}): ${text}`;
       if (estimateTokens(note) > left) return [];
       left -= estimateTokens(note);
       return { id, note };

@@ -22,8 +22,8 @@ export function rememberTool(core: Core, facts: Facts, notify: Notify): Tool {
   return defineTool({
     spec: {
       name: "remember",
-      description: "Save one lasting fact the owner told you, in their language. replaces: an old fact it corrects.",
-      example: { fact: "The owner's dentist is Dr Lin" },
+      description: "Save one lasting fact the user told you, in their language. replaces: an old fact it corrects.",
+      example: { fact: "The user's dentist is Dr Lin" },
       aliases: ["memory", "save_memory", "memorize", "add_memory"],
       argumentAliases: { text: "fact", content: "fact", memory: "fact", note: "fact", old: "replaces" },
     },
@@ -35,7 +35,7 @@ export function rememberTool(core: Core, facts: Facts, notify: Notify): Tool {
     },
     async run({ fact, replaces }, { scope }) {
       if (scope.scheduled) return failed(NOT_WHEN_SCHEDULED);
-      if (!fact.trim()) return failed('fact is empty. Example: {"fact":"The owner\'s dentist is Dr Lin"}');
+      if (!fact.trim()) return failed('fact is empty. Example: {"fact":"The user\'s dentist is Dr Lin"}');
       if (fact.length > LONGEST_FACT) {
         return failed(`A fact is at most ${LONGEST_FACT} characters. Save one short fact a call, or write a file.`);
       }

@@ -84,7 +84,7 @@ export function setTimerTool(parts: TimerToolParts): Tool {
     spec: {
       name: "set_timer",
       description:
-        'Send text as a reminder. when: "in 5m", "YYYY-MM-DD HH:MM", or cron to repeat. task: you do text then instead.',
+        'Send text as a reminder. when: "in 5m", "YYYY-MM-DD HH:MM", "daily HH:MM" or cron. task: you do text then instead.',
       example: { when: "in 10m", text: "Take the tea out" },
       aliases: ["timer", "remind", "remind_me", "reminder", "set_reminder", "schedule", "set_alarm"],
       argumentAliases: {
