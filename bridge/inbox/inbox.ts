@@ -19,8 +19,8 @@ export interface InboxPorts {
   notify: Notify;
   channels: Channels;
   langOf(chat: string): Lang;
-  /** Whether the owner's text goes ahead of messages that wait for their files. By default, a slash command does. */
-  isUrgent?(text: string): boolean;
+  /** Whether the owner's text goes ahead of messages that wait for their files. */
+  isUrgent(text: string): boolean;
 }
 
 export interface Inbox {
@@ -34,11 +34,9 @@ export interface Inbox {
   close(): Promise<void>;
 }
 
-const isSlashCommand = (text: string) => /^\/[a-z]+(?:@\w+)?(?:\s|$)/i.test(text);
-
 /** Everything heard is stored before `receive` returns, and is routed, at least once, until it is settled. */
 export function createInbox(core: Core, ports: InboxPorts): Inbox {
-  const { people, notify, channels, langOf, isUrgent = isSlashCommand } = ports;
+  const { people, notify, channels, langOf, isUrgent } = ports;
   const store = createInboxStore(core);
   const caughtUp = new Set<ChannelName>();
   let route: ((heard: Heard) => unknown) | undefined;

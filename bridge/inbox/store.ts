@@ -1,8 +1,9 @@
 import type { Core } from "../../core/core.ts";
+import { DAY_MS } from "../../core/time.ts";
 import { type ChannelName, channelOf, type Heard, type Incoming } from "../channel.ts";
 
 /** Longer than a platform redelivers, and shorter than the idle week after which Telegram reuses its ids. */
-const KEY_KEPT_MS = 3 * 24 * 3_600_000;
+const KEY_KEPT_MS = 3 * DAY_MS;
 
 export interface Unsettled {
   id: number;

@@ -2,8 +2,11 @@ import * as z from "zod";
 import type { Core } from "../../core/core.ts";
 import { inboxLines } from "../../core/wording/inbox.ts";
 import type { Lang, Line } from "../../core/wording/line.ts";
+import type { Health } from "../channel.ts";
 
+/** Just inside the five minutes after which `fetch` itself gives up. */
 const LONGEST_WAIT_MS = 280_000;
+const PROBE_MS = 3000;
 /** Whisper writes Chinese in whichever characters its prompt is in. */
 const TRADITIONAL_PROMPT = "這是一則用繁體中文記錄的語音訊息。";
 /** How Whisper describes a recording with no speech: `[BLANK_AUDIO]`, `(wind blowing)`. */
@@ -17,7 +20,7 @@ const Answer = z.object({
 export type Transcription = { kind: "words"; text: string } | { kind: "failed"; line: Line };
 
 /** The setting may be the endpoint, an API's base, or a bare server, where whisper-server has a path of its own. */
-export function endpointsAt(address: string): string[] {
+function endpointsAt(address: string): string[] {
   const { pathname } = new URL(address);
   if (/\/(?:transcriptions|inference)$/.test(pathname)) return [address];
   if (pathname === "/") return [`${address}/v1/audio/transcriptions`, `${address}/inference`];
@@ -73,4 +76,13 @@ export async function transcribe(core: Core, audio: File, lang: Lang, stop?: Abo
   } finally {
     cancel();
   }
+}
+
+/** Whether a server answers at the address. It sends no audio and no key, so it costs nothing. */
+export async function checkTranscriber({ settings }: Core): Promise<Health> {
+  const address = settings.get("TRANSCRIBE_URL");
+  if (!address) return { ok: false, line: inboxLines.noTranscriber };
+  const { origin } = new URL(address);
+  const ok = await fetch(origin, { method: "HEAD", signal: AbortSignal.timeout(PROBE_MS) }).then(Boolean, () => false);
+  return { ok, line: ok ? inboxLines.transcriberUp(origin) : inboxLines.transcriberDown(origin) };
 }

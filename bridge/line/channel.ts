@@ -18,6 +18,8 @@ import { serveWebhook } from "./webhook.ts";
 
 /** LINE allows 60 webhook tests an hour, which doubling waits stay well inside. */
 const RETRY_MS = { first: 2000, longest: 15 * 60_000 };
+/** How long the outbox has to answer a tap on the collect button, before there is said to be nothing. */
+const COLLECT_MS = 1000;
 /** Worst first. */
 const CONCERNS = ["port", "api", "signature", "webhook"] as const;
 
@@ -41,8 +43,6 @@ export interface LineChannel extends Channel {
 export function createLine(core: Core, { langOf, onReady, networkClock }: LineOptions): LineChannel {
   const { clock, log, settings } = core;
   const problems = new Map<(typeof CONCERNS)[number], Line>();
-  /** The chats whose outbox was left with something in it. */
-  const holding = new Set<string>();
   const lastCalls = new Map<string, Cancel>();
   let wake: Port["wake"] = () => {};
   let boundPort: number | undefined;
@@ -82,13 +82,16 @@ export function createLine(core: Core, { langOf, onReady, networkClock }: LineOp
     presences.animate(chat);
   }
 
-  function scheduleLastCall(chat: string): void {
-    lastCalls.get(chat)?.();
+  /** A token that the outbox has not used by then is the channel's own to spend. */
+  function scheduleLastCall(chat: string, afterMs: number, whenIdle?: Line): void {
+    const unspent = store.tokens(chat).length;
     const lastCall = () => {
       lastCalls.delete(chat);
-      sayOwn(chat, presences.isWorking(chat) ? lineLines.stillWorking : undefined).catch(logError);
+      const idleLine = store.tokens(chat).length === unspent ? whenIdle : undefined;
+      sayOwn(chat, presences.isWorking(chat) ? lineLines.stillWorking : idleLine).catch(logError);
     };
-    lastCalls.set(chat, clock.after(TOKEN_MS.lastCall, lastCall));
+    lastCalls.get(chat)?.();
+    lastCalls.set(chat, clock.after(afterMs, lastCall));
   }
 
   function hear(raw: unknown, { receive }: Port): void {
@@ -101,11 +104,10 @@ export function createLine(core: Core, { langOf, onReady, networkClock }: LineOp
     if (!replyToken) return;
     const at = clock.now();
     store.keepToken({ token: replyToken, chat, at, since: content.kind === "knock" ? 0 : at });
-    scheduleLastCall(chat);
+    if (collects && !presences.isWorking(chat)) scheduleLastCall(chat, COLLECT_MS, lineLines.nothingNew);
+    else scheduleLastCall(chat, TOKEN_MS.lastCall);
+    presences.animate(chat);
     wake(chat);
-    if (!collects) return;
-    if (presences.isWorking(chat)) presences.animate(chat);
-    else if (!holding.has(chat)) sayOwn(chat, lineLines.nothingNew).catch(logError);
   }
 
   async function bind(port: Port, signal: AbortSignal): Promise<boolean> {
@@ -187,14 +189,7 @@ export function createLine(core: Core, { langOf, onReady, networkClock }: LineOp
       run(port, signal).catch(logError);
     },
 
-    async deliver(waiting, ledger) {
-      const chat = waiting[0]?.chat ?? "";
-      holding.add(chat);
-      const delivery = await deliver(waiting, ledger);
-      if (delivery.kind === "progressed") holding.delete(chat);
-      return delivery;
-    },
-
+    deliver,
     present: presences.present,
     download: ({ ref }, signal) => api.content(ref, signal),
 

@@ -50,6 +50,11 @@ export const inboxLines = {
     zh: "我還聽不懂語音。請啟動 whisper.cpp 的 `whisper-server -m MODEL --convert --port 8178`，再到調校頁面把 `TRANSCRIBE_URL` 設為 `http://127.0.0.1:8178`。在那之前請先用打字的。",
     ja: "音声はまだ聞き取れません。whisper.cpp の `whisper-server -m MODEL --convert --port 8178` を起動し、調整ページで `TRANSCRIBE_URL` を `http://127.0.0.1:8178` に設定してください。それまでは文字で送ってください。",
   },
+  transcriberUp: (address: string): Line => ({
+    en: `The transcription server at ${code(address)} answers.`,
+    zh: `語音轉文字伺服器 ${code(address)} 有回應。`,
+    ja: `文字起こしサーバー ${code(address)} は応答しています。`,
+  }),
   transcriberDown: (address: string): Line => ({
     en: `The transcription server at ${code(address)} did not answer. Start it or correct \`TRANSCRIBE_URL\`, then send the note again, or type it.`,
     zh: `語音轉文字伺服器 ${code(address)} 沒有回應。請啟動它或修正 \`TRANSCRIBE_URL\` 後再傳一次，或改用打字的。`,

@@ -120,7 +120,7 @@ describe("replies and pushes", () => {
     world.line.fail("/push", { status: 429, message: "You have reached your monthly limit." }, Infinity);
     world.model.script(`${longAnswer(6)}\n\n| Fruit | Price |\n|---|---|\n| pear | 3 |`, "You're welcome.");
     await world.line.say("tell me everything");
-    await world.line.until(() => world.app.channels.get("line")?.health().line.en.includes("0 of 200"));
+    await world.line.until(() => world.app.channels.get("line")?.health().line.en.includes(" 0 of 200"));
     expect(world.line.messages.map(({ via }) => via)).toEqual(Array(5).fill("reply"));
     expect(world.line.messages.at(-1)?.buttons).toMatchObject([{ label: "Show the rest" }]);
 
@@ -231,7 +231,7 @@ describe("replies and pushes", () => {
   test("with a model that takes 90 s, every answer arrives, and pushes are left for reminders", async () => {
     const world = await startLineWorld();
     const { line } = world;
-    line.quota.used = 38;
+    line.quota.used = 43;
     const ways: string[] = [];
     for (let turn = 0; turn < 8; turn++) {
       await askSlowly(world, `Answer ${turn}.`);

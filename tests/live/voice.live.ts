@@ -31,7 +31,8 @@ async function startWhisper(...flags: string[]): Promise<string> {
   await once(placeholder.listen(0, "127.0.0.1"), "listening");
   const { port } = placeholder.address() as AddressInfo;
   await once(placeholder.close(), "close");
-  const args = ["-m", MODEL!, "-t", "1", "--port", String(port), ...flags];
+  // The notes are short, and a third of the usual 30 seconds of context is that much less work.
+  const args = ["-m", MODEL!, "-t", "1", "--audio-ctx", "512", "--port", String(port), ...flags];
   const server = spawn("whisper-server", args, { cwd: scratch(), stdio: "ignore" });
   onTestFinished(() => void server.kill());
   const url = `http://127.0.0.1:${port}`;
@@ -44,7 +45,7 @@ describe.skipIf(!MODEL)("with WHISPER_MODEL set to a ggml file", () => {
     const env = { TRANSCRIBE_URL: await startWhisper("--convert") };
     const { line, telegram, model } = await startLineWorld({ withTelegram: true, env });
     model.respond(({ last }) =>
-      /capital of France/i.test(last) ? "Paris." : /days.*week/i.test(last) ? "Seven." : "?",
+      /capital of France/i.test(last) ? "Paris." : /how many days/i.test(last) ? "Seven." : "?",
     );
 
     telegram.files.set("note", speak("What is the capital of France?", "ogg"));

@@ -32,6 +32,7 @@ export function inboxRig(env: Record<string, string> = {}, lang: Lang = "en") {
       notify: (notice) => said.push(notice),
       channels: new Map([["telegram", channel]]),
       langOf: () => lang,
+      isUrgent: (text) => text === "/jobs",
     });
   const rig = {
     core,

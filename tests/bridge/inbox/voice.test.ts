@@ -3,6 +3,7 @@ import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { buffer } from "node:stream/consumers";
 import { expect, onTestFinished, test } from "vitest";
+import { checkTranscriber } from "../../../bridge/inbox/transcribe.ts";
 import { until } from "../../fakes/open-world.ts";
 import { inboxRig } from "./rig.ts";
 
@@ -12,7 +13,8 @@ async function transcriber(path: string, answer: object, status = 200) {
   const forms: FormData[] = [];
   const keys: unknown[] = [];
   const server = createServer(async (request, response) => {
-    const body = await buffer(request);
+    const body = await buffer(request).catch(() => undefined);
+    if (!body || response.destroyed) return;
     if (request.url !== path) return void response.writeHead(404).end("File Not Found");
     keys.push(request.headers.authorization);
     forms.push(await new Response(body, { headers: { "content-type": request.headers["content-type"]! } }).formData());
@@ -62,8 +64,10 @@ test.each([
 
 test("a server that drops the connection is named", async () => {
   const { url, server } = await transcriber("/inference", {});
-  server.on("connection", (socket) => socket.destroy());
   const rig = inboxRig({ TRANSCRIBE_URL: url });
+  expect((await checkTranscriber(rig.core)).ok).toBe(true);
+  server.prependListener("request", (request) => request.socket.destroy());
+  expect((await checkTranscriber(rig.core)).ok).toBe(false);
   rig.say("", NOTE);
   expect((await until(() => rig.said[0])).text).toContain(url);
 });

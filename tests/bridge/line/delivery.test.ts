@@ -104,12 +104,19 @@ test("a huge answer costs one push, then comes a tap at a time, behind newer ans
 });
 
 test("a tap with nothing to collect is told so, and keeps its button", async () => {
-  const { line, put, drained } = await listening();
+  const { line, put, drained, core } = await listening();
   await line.say("go");
   put("Started", { kind: "opening", job: 1 });
   await drained();
+  put("Halfway", { kind: "progress", job: 1 });
   await line.tap("Get the result");
-  expect(await line.next("Nothing new")).toMatchObject({ via: "reply", buttons: [{ label: "Get the result" }] });
+  await drained();
+  await core.clock.advance(1000);
+  await line.tap("Get the result");
+  await core.clock.advance(1000);
+  await line.next("Nothing new");
+  expect(line.messages.map(({ text }) => text)).toEqual(["Started", "Halfway", "Nothing new yet."]);
+  expect(line.messages[2]).toMatchObject({ via: "reply", buttons: [{ label: "Get the result" }] });
 });
 
 test("an outage longer than the token's life ends in one push", async () => {
