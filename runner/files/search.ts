@@ -60,8 +60,7 @@ function* walk({ root, rootIsFolder, mayRead }: Query): Generator<{ path: string
     }
     for (const entry of entries) {
       const path = `${folder}/${entry.name}`;
-      if (!mayRead(path)) continue;
-      if (entry.isDirectory() && !UNSEARCHED_FOLDERS.has(entry.name)) folders.push(path);
+      if (entry.isDirectory() && !UNSEARCHED_FOLDERS.has(entry.name) && mayRead(path)) folders.push(path);
       yield { path, isFile: entry.isFile() };
     }
   }
@@ -105,12 +104,12 @@ function collectLines({ path, firstLine, text }: Passage, pattern: RegExp, lines
 }
 
 /** A model's regular expression can backtrack for years, and only `vm` can interrupt one. */
-function timeLimited(): (act: () => void) => void {
+function timeLimited(): <Result>(act: () => Result) => Result {
   const [script, context] = [new Script("act()"), createContext()];
   return (act) => {
     try {
       context.act = act;
-      script.runInContext(context, { timeout: BATCH_MS });
+      return script.runInContext(context, { timeout: BATCH_MS });
     } catch (error) {
       if (Object(error).code !== "ERR_SCRIPT_EXECUTION_TIMEOUT") throw error;
       throw new Refusal("That pattern is too slow. Search for plain words.");
@@ -120,18 +119,18 @@ function timeLimited(): (act: () => void) => void {
 
 /** Reads synchronously, which is several times faster for small files, and lets other work in between batches. */
 export async function search(query: Query): Promise<Findings> {
-  const { root, names, contents, mostHits, signal } = query;
+  const { root, names, contents, mostHits, mayRead, signal } = query;
   const findings: Findings = { named: [], namedCount: 0, lines: [], notText: 0 };
   const guarded = timeLimited();
   let batch = { paths: [] as string[], passages: [] as Passage[], characters: 0 };
 
   async function matchBatch() {
-    guarded(() => {
-      const named = batch.paths.filter((path) => names.test(query.wholePath ? relative(root, path) : basename(path)));
-      findings.namedCount += named.length;
-      findings.named.push(...named.slice(0, mostHits - findings.named.length).map((path) => ({ path })));
+    const named = guarded(() => {
       if (contents) for (const passage of batch.passages) collectLines(passage, contents, findings.lines, mostHits);
-    });
+      return batch.paths.filter((path) => names.test(query.wholePath ? relative(root, path) : basename(path)));
+    }).filter((path) => mayRead(path));
+    findings.namedCount += named.length;
+    findings.named.push(...named.slice(0, mostHits - findings.named.length).map((path) => ({ path })));
     batch = { paths: [], passages: [], characters: 0 };
     await setImmediate();
   }
@@ -139,7 +138,7 @@ export async function search(query: Query): Promise<Findings> {
   const wantsLines = () => contents && findings.lines.length < mostHits && !signal.aborted;
   for (const { path, isFile } of walk(query)) {
     if (query.rootIsFolder) batch.paths.push(path);
-    for (const passage of isFile && wantsLines() ? passagesOf(path, query.lenient, findings) : []) {
+    for (const passage of isFile && wantsLines() && mayRead(path) ? passagesOf(path, query.lenient, findings) : []) {
       batch.passages.push(passage);
       batch.characters += passage.text.length;
       if (batch.characters >= BATCH_CHARACTERS) await matchBatch();

@@ -39,12 +39,14 @@ export function* textOf(path: string, decoding: Decoding = {}): Generator<string
   const { fd, stats } = openFile(path);
   try {
     const buffer = Buffer.allocUnsafe(Math.min(stats.size || CHUNK_BYTES, CHUNK_BYTES));
-    for (let bytes = 1; bytes > 0; ) {
-      bytes = readSync(fd, buffer);
-      const chunk = buffer.subarray(0, bytes);
+    // Small UTF-8 files, which are most of a search, take one read and no streaming decoder.
+    const inOneRead = decoder.encoding === "utf-8" && stats.size > 0 && stats.size <= CHUNK_BYTES;
+    for (let more = true; more; ) {
+      const chunk = buffer.subarray(0, readSync(fd, buffer));
+      more = chunk.length > 0 && !inOneRead;
       let text: string;
       try {
-        text = decoder.decode(chunk, { stream: bytes > 0 });
+        text = decoder.decode(chunk, { stream: more });
       } catch {
         throw new NotText(path, chunk.includes(0), decoding.encoding);
       }

@@ -1,6 +1,6 @@
-import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
+import { linkSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { filesFeature } from "../../cli/features/files.ts";
 import { safetyFeature } from "../../cli/features/safety.ts";
 import { undoFeature } from "../../cli/features/undo.ts";
@@ -16,11 +16,13 @@ export default async function measure(): Promise<Figure[]> {
   const notify = () => {};
   const { confinement } = safetyFeature(core, notify);
   const parts = { core, notify, confinement } as unknown as Parts;
+  const pathOf = (n: number) => join(core.workspace, `folder-${Math.floor(n / 100)}`, `file-${n}.txt`);
   const fill = (from: number, to: number) => {
     for (let n = from; n < to; n++) {
-      const folder = join(core.workspace, `folder-${Math.floor(n / 100)}`);
-      if (n % 100 === 0) mkdirSync(folder);
-      writeFileSync(join(folder, `file-${n}.txt`), `This is note ${n}.\n`.repeat(20));
+      if (n % 100 === 0) mkdirSync(dirname(pathOf(n)));
+      // Further names for the first files are far quicker to make and delete, and are read like any other.
+      if (n < 10_000) writeFileSync(pathOf(n), `This is note ${n}.\n`.repeat(20));
+      else linkSync(pathOf(n % 10_000), pathOf(n));
     }
   };
   try {
@@ -37,7 +39,7 @@ export default async function measure(): Promise<Figure[]> {
 
     fill(10_000, 100_000);
     const search = filesFeature(parts).tools!.find(({ spec }) => spec.name === "search_files")!;
-    const timeSearch = async (pattern: string) => median(await timeEach(3, () => callTool(search, { pattern })));
+    const timeSearch = async (pattern: string) => (await timeEach(1, () => callTool(search, { pattern })))[0]!;
     return [
       {
         name: "Checkpoint of an unchanged 10,000-file workspace",

@@ -235,6 +235,7 @@ describe("search_files", () => {
     write("big5.csv", Buffer.from("be6cc342", "hex"));
     fs.symlinkSync(at("../out"), at("folder-link"));
     fs.symlinkSync(at("../out/a.txt"), at("file-link"));
+    expect((await call("search_files", { pattern: "priv*" })).text).toMatch(/^No match/);
     expect((await call("search_files", { pattern: "needle" })).text).toMatch(/^No match.*\n\[Not searched inside: 1 /);
   });
 
