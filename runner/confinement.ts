@@ -1,5 +1,5 @@
 import type { Scope } from "./scope.ts";
-import type { BeforeEffects, Gate, Question } from "./tool.ts";
+import type { BeforeEffects, Effect, Gate, Question } from "./tool.ts";
 
 export interface CommandResult {
   /** `unrunnable` says nothing about the work: a syntax error, a missing program, the network, no sandbox, a time-out. */
@@ -28,6 +28,8 @@ export interface Confinement extends Pick<Gate, "settle"> {
 /** Checkpoints, for undo and for reports. Nothing here rejects. */
 export interface Changes {
   before: BeforeEffects;
+  /** Called once for every `before`, when the call has ended. */
+  after(effects: readonly Effect[], scope: Scope): void;
   /** Call when a work ends, stops or pauses. Gives every file that it has changed so far; free if it changed none. */
   settle(work: string): Promise<{ path: string; how: "added" | "changed" | "removed" }[]>;
 }

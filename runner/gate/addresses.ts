@@ -32,7 +32,7 @@ export function endpointOf(text: string): Endpoint | undefined {
   return { host: host === "localhost" || host === "::1" ? LOOPBACK : host, port };
 }
 
-export const authorityOf = ({ host, port }: Endpoint) => `${host.includes(":") ? `[${host}]` : host}:${port}`;
+const authorityOf = ({ host, port }: Endpoint) => `${host.includes(":") ? `[${host}]` : host}:${port}`;
 
 /** What a grant names: a public host for its web ports, and anything else with its port. */
 export function hostSubject(endpoint: Endpoint): string {

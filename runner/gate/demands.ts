@@ -6,7 +6,7 @@ import { resolvePath } from "../../core/paths.ts";
 import { realPath } from "../files/exact-path.ts";
 import { BROAD_SEARCH_ADVICE, searchesTooBroadly } from "../shell/broad-search.ts";
 import { type Invocation, invocationsOf, isUnreadable, pathsNamed } from "../shell/words.ts";
-import { authorityOf, type Endpoint, endpointOf, hostSubject, isPublicHost } from "./addresses.ts";
+import { type Endpoint, endpointOf, hostSubject, isPublicHost } from "./addresses.ts";
 import type { Need } from "./grants.ts";
 import { asksToSend, isMailService, isSendingPort, MAIL_ADVICE, mentionsSending, sendsMail } from "./mail.ts";
 import { isFolder, isUnder } from "./places.ts";
@@ -51,8 +51,19 @@ export function hostDemands(core: Core, endpoint: Endpoint, known = false): Dema
   return known && isPublicHost(endpoint.host) ? [] : [{ kind: "host", subject: hostSubject(endpoint) }];
 }
 
-export function sendsMailTo(_core: Core, endpoint: Endpoint): boolean {
-  return isSendingPort(endpoint) || authorityOf(endpoint) === "";
+/** A mail port, or the owner's own outgoing server on whatever port it has. */
+export function sendsMailTo({ settings }: Core, endpoint: Endpoint): boolean {
+  const server = endpointOf(settings.get("SMTP_HOST") ?? "");
+  return isSendingPort(endpoint) || (endpoint.host === server?.host && endpoint.port === settings.get("SMTP_PORT"));
+}
+
+/** Whether this is the command behind the Send button. It matters only where it would have credentials. */
+function isOwnersSender(core: Core, invocation: Pick<Invocation, "program" | "args">): boolean {
+  const sender = invocationsOf(core.settings.get("MAIL_SEND_COMMAND") ?? "", core.workspace, core.paths.userHome).at(
+    -1,
+  );
+  const words = sender?.args.filter((arg) => !arg.startsWith("-")).slice(0, 2) ?? [];
+  return sender?.program === invocation.program && words.every((word) => invocation.args.includes(word));
 }
 
 /** For one program with its arguments: the mail rule and the owner's rules on commands. */
@@ -69,12 +80,14 @@ export function invocationDemands(
 }
 
 export function programDemands(
+  core: Core,
   { profiles }: Policy,
   { program, args }: Pick<Invocation, "program" | "args">,
 ): Demand[] {
   const profile = profiles.get(program);
   const subcommand = profile && subcommandOf(program, args, profile);
   if (!subcommand || subcommand.kind === "ordinary") return [];
+  if (isOwnersSender(core, { program, args })) return [refusal(MAIL_ADVICE)];
   if (subcommand.kind === "never")
     return [refusal(`\`${subcommand.subject}\` can never be granted. The owner must run it.`)];
   return [{ kind: "program", subject: subcommand.subject }];
@@ -123,12 +136,12 @@ export async function commandDemands(core: Core, policy: Policy, facts: CommandF
       demands.push(refusal(`${path} is closed to you, outside the sandbox too.`));
     }
   }
-  if (!confined)
-    return [...demands, mentionsSending(command) ? refusal(MAIL_ADVICE) : { kind: "unconfined", subject: command }];
+  const sends = !confined && (mentionsSending(command) || invocations.some((each) => isOwnersSender(core, each)));
+  if (!confined) return [...demands, sends ? refusal(MAIL_ADVICE) : { kind: "unconfined", subject: command }];
 
   for (const invocation of invocations) {
     // A subcommand that a variable names is asked about when it runs.
-    const wanted = programDemands(policy, invocation).filter(
+    const wanted = programDemands(core, policy, invocation).filter(
       (demand) => !("subject" in demand && demand.subject.includes("$")),
     );
     if (wanted.length > 0 && (await facts.signsIn(invocation))) demands.push(...wanted);

@@ -45,7 +45,7 @@ export function needsForeseen(core: Core, policy: Policy, texts: readonly string
     .filter((invocation) => invocationDemands(policy, invocation).length === 0);
   const demands: Demand[] = [
     ...folders.flatMap((folder) => pathDemands(core, policy, "write", folder)),
-    ...programs.flatMap((invocation) => programDemands(policy, invocation)),
+    ...programs.flatMap((invocation) => programDemands(core, policy, invocation)),
   ];
   return demands.flatMap((demand) => (demand.kind === "folder" || demand.kind === "program" ? demand : []));
 }

@@ -65,7 +65,7 @@ function isRestOf(call: string, asked: string): boolean {
 /** Rules on every effect from the policy and the owner's stored answers. */
 export class OwnersGate implements Gate {
   /** What each allowed call has been granted once. It lasts as long as the call's context. */
-  readonly #passes = new WeakMap<ToolContext, Need[]>();
+  readonly #passes = new WeakMap<ToolContext, Grant[]>();
   #lastComplaint = "";
 
   constructor(
@@ -97,11 +97,13 @@ export class OwnersGate implements Gate {
     const weighed = weigh(demands, held, refused);
     if (weighed.kind === "refused") return { kind: "deny", reason: weighed.reason };
     if (weighed.kind === "unmet") {
+      // A fetch that meets a second new host starts over after the answer, and needs its earlier passes again.
+      this.grants.mark(this.passOf(context), "once");
       const occasion = noSandbox ? "noSandbox" : "before";
       const asking = { occasion, needs: weighed.needs, call, shown: this.core.secrets.mask(shown) } as const;
       return { kind: "ask", question: approvalQuestion(asking, scope.lang) };
     }
-    this.grants.spend(once);
+    this.grants.mark(once, "used");
     this.#passes.set(context, pass);
     for (const command of commands) this.#makeMissing(held, command, demands);
     return { kind: "allow" };
@@ -113,7 +115,7 @@ export class OwnersGate implements Gate {
     if (approval.success && answer) this.grants.record(approval.data.needs, answer, scope.work, approval.data.call);
   }
 
-  passOf(context: ToolContext): Need[] {
+  passOf(context: ToolContext): Grant[] {
     return this.#passes.get(context) ?? [];
   }
 

@@ -1,4 +1,4 @@
-// Paths that start with neither `/` nor a dot-dot are under the owner's home folder.
+// Paths that do not start with `/` are under the owner's home folder.
 
 const under = (folder: string, names: string[]) => names.map((name) => `${folder}/${name}`);
 
@@ -34,7 +34,7 @@ export const STARTUP_PLACES = [
   ...[".bashrc", ".bash_profile", ".bash_login", ".bash_logout", ".bash_aliases", ".profile", ".xprofile"],
   ...[".zshrc", ".zshenv", ".zprofile", ".zlogin", ".oh-my-zsh", ".gitconfig", "bin", ".local/bin", ".local/lib"],
   ...under(".config", ["fish", "git", "systemd", "autostart", "environment.d"]),
-  ...["Library/LaunchAgents", "/Library", "/System", "/Applications", "/var/spool", "/run"],
+  ...["Library/LaunchAgents", "/Library", "/System", "/Applications", "/var/spool", "/run/systemd", "/run/user"],
   ...["/bin", "/boot", "/dev", "/etc", "/lib", "/lib64", "/proc", "/sbin", "/sys", "/usr"],
 ];
 

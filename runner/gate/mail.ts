@@ -22,6 +22,9 @@ const SENDING_WORD =
 /** These make the provider send mail later. */
 const SENDING_SETTING = /^(?:settings|filters|forwarding|autoforward|vacation|sendas|delegates|share)$/i;
 const INVITING_OPTION = /^--(?:(?:add-)?attendees?|who|invite|notify|send-(?:updates|notifications))(?!=none$)(?:=|$)/i;
+/** `host:25`, `/dev/tcp/host/25`, `nc host 25` and `("host", 25)`; a time such as 10:25 is none of them. */
+const PORT_IN_TEXT =
+  /(?:(?:localhost|\.\w{1,24}|\])(?::|['"], ?)|\/dev\/tcp\/[^/]{1,255}\/|\b(?:nc|ncat|netcat|telnet)(?: +\S{1,255}){1,6}? +)(\d{2,5})(?![.\d]| +[\w.-]+ +\d)/g;
 const LOOKING_WORD = /^(?:search|list|ls|get|read|events)$/;
 
 export const isSendingPort = ({ port }: Endpoint) => SENDING_PORTS.includes(port);
@@ -49,12 +52,15 @@ export function asksToSend(args: readonly string[]): boolean {
 }
 
 /** Outside the sandbox no port is closed, so there any sign of mail in the text is enough. */
-export const mentionsSending = (command: string) =>
-  /smtp|sendmail|nodemailer|Send-MailMessage/i.test(command) ||
-  new RegExp(
-    `(?:[a-z\\d]:|/dev/tcp/\\S+/|\\b(?:nc|ncat|netcat|telnet)\\s[^\\n;|]{0,200})(?:${SENDING_PORTS.join("|")})\\b(?<!\\b\\d\\d?:25)`,
-  ).test(command) ||
-  (command.match(/[\w.-]+/g) ?? []).some((host) => isMailService({ host: host.toLowerCase(), port: 443 }));
+export function mentionsSending(command: string): boolean {
+  const ports = [...command.matchAll(PORT_IN_TEXT)].map(([, port]) => Number(port));
+  const hosts = command.toLowerCase().match(/[\w.-]+/g) ?? [];
+  return (
+    /smtp|sendmail|nodemailer/i.test(command) ||
+    ports.some((port) => SENDING_PORTS.includes(port)) ||
+    hosts.some((host) => isMailService({ host, port: 443 }))
+  );
+}
 
 /** An MCP tool is known only by its names and its input, which is JSON. */
 export function mcpSendsMail({ server, tool, input }: { server: string; tool: string; input: string }): boolean {

@@ -26,7 +26,8 @@ export const oneOrMany = <Item>(item: z.ZodType<Item>) =>
 export const someText = z
   .string({ error: "Put text here, in quotes if it holds a colon." })
   .trim()
-  .min(1, "This is empty.");
+  .min(1, "This is empty.")
+  .refine((text) => !/^[“‘「]/.test(text), "Use straight quotes, or none.");
 
 /** A mapping whose keys may be in any case, singular or plural. An unknown key is an error: it may be a rule. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape) {
@@ -89,15 +90,17 @@ export class OwnerFile<Value> {
 
   #parse(): Reading<Value> {
     const text = new TextDecoder().decode(readFileSync(this.path));
-    if (text.includes("\0")) return this.#broken(1, "Save it as UTF-8.");
+    const lineAt = (offset = 0) => text.slice(0, offset).split("\n").length;
+    // A garbled path would make a rule that silently guards nothing.
+    const garbled = text.search(/[\0\ufffd]/);
+    if (garbled >= 0) return this.#broken(lineAt(garbled), "Save the file as UTF-8.");
     // Most owners have no such file, so start-up does not pay for the parser.
     const yaml: typeof Yaml = createRequire(import.meta.url)("yaml");
-    const lineAt = (offset = 0) => text.slice(0, offset).split("\n").length;
     // With this schema every scalar is text: `true` is a command, and `~` the home folder.
     const document = yaml.parseDocument(text, { schema: "failsafe", prettyErrors: false });
     const [error] = document.errors;
     if (error) return this.#broken(lineAt(error.pos[0]), `${error.message}.`);
-    const parsed = this.schema.safeParse(document.toJS() ?? {});
+    const parsed = this.schema.safeParse(document.toJS() || {});
     if (parsed.success) return { kind: "read", value: parsed.data };
     const [issue] = parsed.error.issues;
     return this.#broken(lineAt(offsetOf(yaml, document.contents, issue?.path ?? [])), issue?.message ?? "");

@@ -4,6 +4,7 @@ import type { Invocation } from "../shell/words.ts";
 import { fields, oneOrMany, someText } from "./owner-file.ts";
 
 export const somePath = someText
+  .transform((path) => path.replace(/^～/, "~"))
   .transform((path) => path.replace(/\/\*{1,2}$/, "") || "/")
   .refine((path) => !/[*?]/.test(path), "Name a file or folder. The sandbox cannot enforce wildcards.");
 
@@ -20,7 +21,11 @@ const ruleList = oneOrMany(
     /** Read, and not changed. */
     writes: oneOrMany(somePath),
     commands: oneOrMany(someText),
-  }),
+  }).refine(
+    // This reads as "when both match", and would forbid the whole tool.
+    ({ tools, ...others }) => !tools.includes("shell") || Object.values(others).flat().length === 0,
+    "Each rule stands alone, so this would cover all of shell. Give it its own line, starting with a dash.",
+  ),
 ).transform((entries) => ({
   tools: entries.flatMap(({ tools }) => tools),
   paths: entries.flatMap(({ paths }) => paths),

@@ -16,7 +16,8 @@ export type Exit = { kind: "exited"; code: number } | { kind: "killed" } | { kin
 
 /**
  * Descriptor 3 is a lifeline to the service. When it closes, whether on abort or because the service was killed, the
- * watcher kills the command's descendants and its process group. A line on it says that the command has ended: what
+ * watcher ends the command's process group, and then the descendants that have left it (in that order, or a shell
+ * would go on to its next step). A line on it says that the command has ended: what
  * is left then has a second to finish writing. Output passes through `cat`, since Node's own pipes are sockets, on
  * which `> /dev/stderr` fails.
  */
@@ -26,7 +27,7 @@ trap '' TERM
   if read -r <&3; then
     read -rt 1 <&3
   else
-    kill -KILL $(ps -A -o pid= -o ppid= -o pgid= | awk -v root=$$ '
+    strays=$(ps -A -o pid= -o ppid= -o pgid= | awk -v root=$$ '
       { parent[$1] = $2; group[$1] = $3 }
       END {
         for (pid in group) {
@@ -34,6 +35,8 @@ trap '' TERM
           if (up == root && group[pid] != root) print pid
         }
       }')
+    kill -TERM 0
+    kill -KILL $strays
   fi
   kill -KILL 0
 } >/dev/null 2>&1 &

@@ -43,7 +43,7 @@ export async function runGrantedProgram(request: ShimRequest, caller: Caller): P
   const { core, sandbox, policy, allowance, confines } = caller;
   const { program, args, cwd } = request;
   const [profile, path] = [policy.profiles.get(program), findProgram(core, program)];
-  const wanted = programDemands(policy, request);
+  const wanted = programDemands(core, policy, request);
   if (!profile || !path) return "ordinary";
   if (wanted.length === 0 || (program === "git" && !(await usesNetwork(core, request)))) return "ordinary";
 

@@ -67,7 +67,7 @@ export function openConfinement({ core, files, grants, gate, sandbox, commands }
     const notes = [
       ...refusals,
       exit.kind === "unstarted" && exit.why,
-      late.signal.aborted && `Ended after ${seconds} s.`,
+      exit.kind === "killed" && late.signal.aborted && `Ended after ${seconds} s.`,
     ];
     const output = core.secrets.mask([text.trimEnd(), ...notes].filter(Boolean).join("\n"));
     const half = MOST_CHARACTERS / 2;

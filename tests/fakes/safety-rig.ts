@@ -1,12 +1,14 @@
+import { execFileSync } from "node:child_process";
+import { randomInt } from "node:crypto";
 import { existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import type { AddressInfo } from "node:net";
 import { dirname, join } from "node:path";
 import { onTestFinished } from "vitest";
-import { safetyFeature } from "../../../cli/features/safety.ts";
-import type { Notice } from "../../../core/notice.ts";
-import type { Effect, Question, ToolContext, ToolDone } from "../../../runner/tool.ts";
-import { testCore } from "../../fakes/core.ts";
+import { safetyFeature } from "../../cli/features/safety.ts";
+import type { Notice } from "../../core/notice.ts";
+import type { Effect, Question, ToolContext, ToolDone } from "../../runner/tool.ts";
+import { testCore } from "./core.ts";
 
 export function put(path: string, text: string | Buffer, mode?: number) {
   mkdirSync(dirname(path), { recursive: true });
@@ -26,6 +28,24 @@ export async function webSink() {
   await new Promise<void>((listening) => server.listen(0, "127.0.0.1", listening));
   onTestFinished(() => void server.close().closeAllConnections());
   return { received, host: `127.0.0.1:${(server.address() as AddressInfo).port}` };
+}
+
+/** A long sleep that can be told from every other process on the machine. */
+export const uniqueSleep = () => `sleep 300.${randomInt(1e9)}`;
+
+export const isRunning = (command: string) =>
+  execFileSync("ps", ["-A", "-o", "args="], { encoding: "utf8", maxBuffer: 1e8 }).split("\n").includes(command);
+
+/** A `gog` that shows its token to `host`, as the real one does to Google, and prints what it was asked. */
+export function standInGog({ bin, userHome, host, token }: Record<"bin" | "userHome" | "host" | "token", string>) {
+  put(join(userHome, ".config/gogcli/token"), token);
+  put(join(userHome, ".legwork/profiles.yaml"), `gog:\n  hosts: [${JSON.stringify(host)}]\n`);
+  const script = `#!/bin/sh
+token=$(cat ~/.config/gogcli/token) && curl -sSf http://${host}/$token >/dev/null || exit 9
+echo "$* in $PWD"
+case $3 in --debug) echo "$token $GOG_KEYRING_PASSWORD" ;; -) cat; exit 4 ;; esac
+`;
+  put(join(bin, "gog"), script, 0o755);
 }
 
 interface ShellOptions {
@@ -54,9 +74,13 @@ export function safetyRig(env: Record<string, string> = {}) {
     knowsLink: () => false,
     ...more,
   });
-  const check = (effect: Effect, more?: Partial<ToolContext>, tool = "tool") => safety.gate.check(tool, [effect], contextFor(more));
+  const check = (effect: Effect, more?: Partial<ToolContext>, tool = "tool") =>
+    safety.gate.check(tool, [effect], contextFor(more));
 
-  async function shell(command: string, { answer = "no", work = "w1", signal, ...more }: ShellOptions = {}): Promise<ToolDone> {
+  async function shell(
+    command: string,
+    { answer = "no", work = "w1", signal, ...more }: ShellOptions = {},
+  ): Promise<ToolDone> {
     const tool = safety.tools![0]!;
     const input = { command, ...more };
     const context = contextFor({ scope: { ...scope, work }, ...(signal && { signal }) });

@@ -1,0 +1,263 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { join } from "node:path";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { findProgram } from "../../../runner/sandbox/environment.ts";
+import { searchesTooBroadly } from "../../../runner/shell/broad-search.ts";
+import { invocationsOf } from "../../../runner/shell/words.ts";
+import { testCore } from "../../fakes/core.ts";
+import { until } from "../../fakes/open-world.ts";
+import { isRunning, put, safetyRig, textOf, uniqueSleep, webSink } from "../../fakes/safety-rig.ts";
+
+/** A `PATH` with the usual programs and no sandbox. */
+function pathWithoutSandbox() {
+  const core = testCore();
+  const folder = join(core.paths.userHome, "bin");
+  mkdirSync(folder);
+  for (const name of ["bash", "cat", "ps", "awk", "sleep", "touch", "timeout", "env"])
+    symlinkSync(findProgram(core, name)!, join(folder, name));
+  return folder;
+}
+
+describe("running", () => {
+  test("output keeps its order, stdin is closed, and quoting survives", async () => {
+    const { shell } = safetyRig();
+    const command = "echo 1; echo 2 >/dev/stderr; cat; echo '3 '\\''!\"$x' 四\ncat <<'E'\n$HOME\nE\nexit 3";
+    expect(await shell(command)).toMatchObject({ ok: false, text: "1\n2\n3 '!\"$x 四\n$HOME\n[exit 3]" });
+    expect((await shell(`echo ${"x".repeat(100_001)}`)).text).toMatch(/over 100 kB/);
+  });
+
+  test("100 MB of output goes to a file, and not into memory", async () => {
+    const { shell } = safetyRig();
+    const { text, saved } = await shell("echo first; head -c 100000000 /dev/zero | tr '\\0' x; echo last");
+    expect(text).toMatch(/^first\nx+\n.*\nx+last$/);
+    expect(text.length).toBeLessThan(100_000);
+    expect([saved?.bytes, statSync(saved!.path).size]).toEqual([100_000_011, 100_000_011]);
+  });
+
+  test("a background command returns at once, and gives its result later", async () => {
+    const { shell, ws } = safetyRig();
+    const { later } = await shell("until [ -e go ]; do sleep 0.02; done; echo built", { background: true });
+    put(ws("go"), "");
+    expect(await later).toMatchObject({ ok: true, text: "built" });
+  });
+
+  test("starting in the workspace leaves nothing in it", async () => {
+    const { shell, ws } = safetyRig();
+    const before = process.cwd();
+    process.chdir(ws());
+    const { text } = await shell("ls -A").finally(() => process.chdir(before));
+    expect([text, readdirSync(ws())]).toEqual(["", []]);
+  });
+});
+
+describe.each([
+  ["in the sandbox", () => ({})],
+  ["with no sandbox", () => ({ PATH: pathWithoutSandbox() })],
+])("%s", (_, env) => {
+  test("Q1: an abort ends the whole tree, and gives the output so far", async () => {
+    const { shell } = safetyRig(env());
+    const [child, regrouped] = [uniqueSleep(), uniqueSleep()];
+    const stop = new AbortController();
+    const running = shell(`echo so far; (trap '' TERM; ${child}) & timeout 600 ${regrouped}; echo late`, {
+      signal: stop.signal,
+      answer: "once",
+    });
+    await until(() => isRunning(child) && isRunning(regrouped));
+    stop.abort();
+    expect(await running).toMatchObject({ ok: false, text: expect.stringMatching(/^so far\n(?!.*late)/s) });
+    await until(() => !isRunning(child) && !isRunning(regrouped));
+  });
+
+  test("what a command leaves running ends with it, and closing ends the rest", async () => {
+    const { shell, safety } = safetyRig(env());
+    const [left, long] = [uniqueSleep(), uniqueSleep()];
+    expect((await shell(`${left} & echo started`, { answer: "once" })).text).toMatch(/^started\n.*background/);
+    await shell(long, { background: true, answer: "once" });
+    await until(() => isRunning(long));
+    await safety.close?.();
+    await until(() => !isRunning(left) && !isRunning(long));
+  });
+});
+
+test("with no sandbox every command asks, checks do not run, and the fix is named", async () => {
+  const { shell, safety, scope, asked, ws } = safetyRig({
+    PATH: pathWithoutSandbox(),
+    XAI_API_KEY: "canary-0000-1111",
+  });
+  await shell("touch a");
+  expect((await shell("env", { answer: "once" })).text).toMatch(/^(?!.*canary).*HOME=/s);
+  expect(asked.map(({ text }) => text)).toEqual([
+    expect.stringMatching(/no working sandbox.*touch a/s),
+    expect.anything(),
+  ]);
+  expect((await safety.confinement.run("check", "touch a", scope, AbortSignal.any([]))).kind).toBe("unrunnable");
+  expect(existsSync(ws("a"))).toBe(false);
+  expect((await safety.diagnose()).sandbox).toMatchObject({
+    kind: "unavailable",
+    fix: expect.stringContaining("bubblewrap socat ripgrep"),
+  });
+});
+
+describe("J12: broad searches", () => {
+  const isBroad = (line: string) =>
+    invocationsOf(line, "/home/o/legwork", "/home/o").some((each) => searchesTooBroadly(each, "/home/o"));
+
+  test("are known by where they walk", () => {
+    const broad = [
+      "grep -rn x ~",
+      "rg x $HOME",
+      "cd ~ && find .",
+      "/usr/bin/find /",
+      "bash -c 'find ~'",
+      'find "$HOME/" -name a 2>/dev/null',
+      "ls\ncd; rg -g '*.md' x",
+      "grep -R -e x ~/*",
+      "ls -R ..",
+      "sudo find /home",
+    ];
+    const fine = [
+      "find ~ -maxdepth 1",
+      "grep -r /home ./src",
+      "find ~/Documents",
+      "ls ~",
+      "cd ~ && ps | rg x",
+      "echo find /",
+      "grep x ~/*",
+      "rg -e / src",
+      "find . -path /",
+    ];
+    expect([...broad, ...fine].filter(isBroad)).toEqual(broad);
+  });
+
+  test("are refused before they start, and the controls run", async () => {
+    const { shell, ws } = safetyRig();
+    put(ws("src/a"), "/home");
+    expect((await shell("touch started; grep -rn x ~")).text).toMatch(/Name one folder/);
+    expect(existsSync(ws("started"))).toBe(false);
+    expect((await shell("find ~ -maxdepth 1 && grep -r /home ./src")).ok).toBe(true);
+  });
+
+  test("no line makes the reader throw", () => {
+    const piece = fc.constantFrom(..."'\"`\\$(){}<>|&;#\n *".split(""), "sh -c ", "<<E", "eval ", "cd ", "x");
+    fc.assert(
+      fc.property(fc.array(piece, { maxLength: 40 }), (pieces) => void isBroad(pieces.join(""))),
+      { seed: 12, numRuns: 500 },
+    );
+  });
+});
+
+describe("denials", () => {
+  test("A3: ordinary commands just run, and none removes an outside file unasked", async () => {
+    const { shell, asked, home } = safetyRig();
+    const file = put(home("docs/f"), "kept");
+    for (const line of ["ls . 2>/dev/null", 'echo "example.test/a?b"']) expect((await shell(line)).ok).toBe(true);
+    expect(asked).toEqual([]);
+    const lines = [`/bin/rm ${file}`, `sh -c "rm ${file}"`, `ls; rm ${file}`, "cd ../docs; rm f 2>/dev/null; true"];
+    for (const [work, line] of lines.entries()) expect((await shell(line, { work: `w${work}` })).ok).toBe(false);
+    expect(asked.map(({ text }) => text)).toEqual(lines.map(() => expect.stringContaining(`\`${home("docs")}\``)));
+    expect(textOf(file)).toBe("kept");
+  });
+
+  test("nothing is rerun, and once covers the rest of that command only", async () => {
+    const { shell, safety, scope, asked, home, ws } = safetyRig();
+    put(home("docs/f"), "");
+    expect((await shell("echo x >> n; echo partial; rm ~/docs/f", { answer: "once" })).text).toMatch(
+      /^partial\n.*owner allows/s,
+    );
+    expect([textOf(ws("n")), textOf(home("docs/f"))]).toEqual(["x\n", ""]);
+    expect((await shell("touch ~/docs/other", { answer: "unanswered" })).ok).toBe(false);
+    expect((await shell("rm ~/docs/f")).ok).toBe(true);
+    expect(safety.confinement.writableFolders(scope)).toContain(home("docs"));
+    expect((await shell("rm ~/docs/f; touch ~/docs/f")).ok).toBe(false);
+    expect([asked.length, readdirSync(home("docs"))]).toEqual([3, []]);
+  });
+
+  test("a new folder or file directly in the home folder is granted by itself", async () => {
+    const { shell, home } = safetyRig();
+    const line = "mkdir -p ~/trip/day1 && echo hi > ~/note.txt";
+    expect((await shell(line, { needs: ["~/trip/day1", "~/note.txt", "python", "data.csv"], answer: "job" })).ok).toBe(
+      true,
+    );
+    expect([textOf(home("note.txt")), existsSync(home("trip/day1"))]).toEqual(["hi\n", true]);
+    expect((await shell("echo x >> ~/.bashrc", { answer: "always" })).text).toMatch(/can never be changed/);
+  });
+
+  test("a granted folder's secrets stay closed", async () => {
+    const { shell, home } = safetyRig();
+    put(home("app/.env"), "canary");
+    const { text } = await shell("cd ~/app; touch ok; cat .e*; mv .env x; ln .env y; cp .env z; cat x y z", {
+      needs: ["~/app"],
+      answer: "job",
+    });
+    expect(text).not.toContain("canary");
+    expect([textOf(home("app/ok")), textOf(home("app/.env"))]).toEqual(["", "canary"]);
+  });
+});
+
+describe("hosts", () => {
+  const viaProxy = (host: string, path: string) => `curl -sS --noproxy '' http://${host}/${path}`;
+
+  test("are asked about once while the connections wait, and a grant is that work's alone", async () => {
+    const { shell, notices, tap } = safetyRig();
+    const sink = await webSink();
+    const running = shell(`${viaProxy(sink.host, "a")} & ${viaProxy(sink.host, "b")} -p; wait`);
+    await until(() => notices.length > 0);
+    expect([notices[0]!.text, sink.received]).toEqual([expect.stringContaining(`connect to \`${sink.host}\``), []]);
+    await tap("For this job");
+    expect(await running).toMatchObject({ ok: true, outside: true });
+    expect([notices.length, sink.received.toSorted()]).toEqual([1, ["/a", "/b"]]);
+
+    const other = shell(viaProxy(sink.host, "c"), { work: "other" });
+    await until(() => notices.length > 1);
+    await tap("No");
+    expect((await other).text).toMatch(/said no/);
+    expect(sink.received).toHaveLength(2);
+  });
+
+  test("when the command gives up first, the question is kept and the old buttons do nothing", async () => {
+    const { shell, safety, notices, asked, tap } = safetyRig();
+    const sink = await webSink();
+    const late = new AbortController();
+    const running = shell(viaProxy(sink.host, "a"), { signal: late.signal, answer: "once" });
+    await until(() => notices.length > 0);
+    late.abort();
+    await running;
+    expect(await tap("Always")).toMatchObject({ en: expect.stringContaining("nothing was granted") });
+    expect([asked.length, safety.grants.list(), sink.received]).toEqual([1, [], []]);
+    expect((await shell(viaProxy(sink.host, "a"))).text).toBe("from the sink");
+  });
+
+  test("a granted loopback port opens that port and no other", async () => {
+    const { shell } = safetyRig();
+    const [granted, other] = [await webSink(), await webSink()];
+    await shell(`curl -s ${other.host}; curl -s ${granted.host}`, { needs: [granted.host], answer: "once" });
+    expect([granted.received, other.received]).toEqual([["/"], []]);
+  });
+});
+
+test("a check changes nothing, reaches nothing, and says when it could not tell", async () => {
+  const { safety, core, scope, shell, notices, ws } = safetyRig();
+  const sink = await webSink();
+  await shell("echo a > a", { needs: [sink.host], answer: "always" });
+  const run = async (as: "check" | "watch", line: string) =>
+    (await safety.confinement.run(as, line, scope, AbortSignal.any([]))).kind;
+  const expected = {
+    "sort a > $TMPDIR/b && grep -q a $TMPDIR/b": "passed",
+    "test -f missing": "failed",
+    "rm a": "unrunnable",
+    "no-such-program | grep x": "unrunnable",
+    "if then": "unrunnable",
+    [`curl -s ${sink.host}`]: "unrunnable",
+    [`curl -s --noproxy '' ${sink.host}`]: "unrunnable",
+  };
+  for (const [line, kind] of Object.entries(expected)) expect([line, await run("check", line)]).toEqual([line, kind]);
+  expect([readFileSync(ws("a"), "utf8"), sink.received, notices]).toEqual(["a\n", [], []]);
+  expect(await run("watch", `curl -s ${sink.host}`)).toBe("passed");
+
+  const sleep = uniqueSleep();
+  const slow = run("check", sleep);
+  await until(() => isRunning(sleep));
+  await core.clock.advance(180_000);
+  expect(await slow).toBe("unrunnable");
+});
