@@ -1,6 +1,6 @@
-import { readdirSync } from "node:fs";
+import { existsSync, readdirSync } from "node:fs";
 import { expect, test } from "vitest";
-import { startWorld } from "../fakes/world.ts";
+import { startWorld, until } from "../fakes/world.ts";
 
 const shell = (command: string) => ({ calls: [{ name: "shell", args: { command } }] });
 
@@ -38,4 +38,41 @@ test("/undo with a name undoes that job from its first foreground round, and not
   telegram.say("/undo the JOB");
   await telegram.next("Undid “The job”");
   expect(readdirSync(world.workspace)).toEqual(["three.txt"]);
+});
+
+test("tidying a granted folder is undone, large files included", async () => {
+  const files = { "~/Downloads/a.pdf": "a", "~/Downloads/film.mkv": Buffer.alloc(17_000_000) };
+  const { model, telegram, userHome } = await startWorld({ files });
+  const command = "cd ~/Downloads; mkdir docs; mv a.pdf docs; rm film.mkv";
+  model.script({ calls: [{ name: "shell", args: { command, needs: ["~/Downloads"] } }] }, "Tidied.");
+  telegram.say("tidy my downloads");
+  const question = await telegram.next(({ buttons }) => buttons.length > 0);
+  telegram.tap(/once/i, { on: question });
+  await telegram.next("too large to copy");
+  await telegram.next("Tidied.");
+  expect(readdirSync(`${userHome}/Downloads`)).toEqual(["docs"]);
+  telegram.say("/undo");
+  await telegram.next("Undid");
+  expect(readdirSync(`${userHome}/Downloads`)).toEqual(["a.pdf", "film.mkv"]);
+});
+
+test("a running job cannot be undone, and its report leaves out what a turn did meanwhile", async () => {
+  const world = await startWorld({ env: { LEGWORK_HANDOFF_ROUND: "2" } });
+  const { model, telegram, workspace } = world;
+  const slow = "touch job.txt; until test -e ../go; do sleep 0.1; done";
+  model.script(shell("true"), shell(slow));
+  telegram.say("do the slow thing");
+  await until(() => existsSync(`${workspace}/job.txt`));
+  telegram.say("/undo the job");
+  await telegram.next("still running");
+
+  model.script(shell("touch turn.txt"), "Touched.", "Slow thing over.");
+  telegram.say("make an empty file");
+  await telegram.next("Touched.");
+  world.write("~/go", "");
+  const report = await telegram.next("Slow thing over.");
+  expect(report.text.match(/\S*\.\w+/g)).toEqual([expect.stringMatching(/job\.txt$/)]);
+  telegram.say("/undo the job");
+  await telegram.next("Undid");
+  expect(readdirSync(workspace)).toEqual(["turn.txt"]);
 });

@@ -1,5 +1,6 @@
 import { execFileSync } from "node:child_process";
 import * as fs from "node:fs";
+import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -254,4 +255,17 @@ test("history is bounded in number and in age", async () => {
   await core.clock.advance(8 * 86_400_000);
   await checkpoints.start();
   expect([checkpoints.list(), sh(`find ${core.paths.home}/undo -type f`)]).toEqual([[], ""]);
+});
+
+const hasOtherDisk = fs.existsSync("/dev/shm") && fs.statSync("/dev/shm").dev !== fs.statSync(tmpdir()).dev;
+
+test.skipIf(!hasOtherDisk)("on another disk a large file's move is undone, and its loss was foretold", async () => {
+  const workspace = fs.mkdtempSync("/dev/shm/legwork-");
+  onTestFinished(() => fs.rmSync(workspace, { recursive: true }));
+  const { sh, shell, settle, undo, notices } = setUp(LINKED, testCore({ LEGWORK_WORKSPACE: workspace }));
+  sh("echo a >a; echo b >b");
+  await shell("w", "mv a c; rm b");
+  expect(notices[0]?.text).toContain("not deleting");
+  await settle("w");
+  expect(await undo("w")).toEqual({ "moved-back": ["a"], lost: ["b"] });
 });
