@@ -27,6 +27,14 @@ program
   .argument("<text...>")
   .action(async (words: string[]) => (await import("./terminal/ask.ts")).ask(env, words.join(" ")));
 
+program
+  .command("skills")
+  .description("manage skills")
+  .command("add")
+  .description("show a skill's text and install it; nothing in it is run")
+  .argument("<source>", "a folder or a git URL")
+  .action(async (source: string) => (await import("./skills-add.ts")).addSkill(env, source));
+
 try {
   await program.parseAsync();
 } catch (error) {

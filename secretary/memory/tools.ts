@@ -22,7 +22,7 @@ export function rememberTool(core: Core, facts: Facts, notify: Notify): Tool {
   return defineTool({
     spec: {
       name: "remember",
-      description: "Save one lasting fact the user told you, in their language. replaces: an old fact it corrects.",
+      description: "Only when the user says to remember something: save it. replaces: an old fact it corrects.",
       example: { fact: "The user's dentist is Dr Lin" },
       aliases: ["memory", "save_memory", "memorize", "add_memory"],
       argumentAliases: { text: "fact", content: "fact", memory: "fact", note: "fact", old: "replaces" },

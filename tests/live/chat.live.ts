@@ -5,17 +5,17 @@ const NOTES = { "notes.txt": "The plumber comes on Thursday at 10.\n" };
 
 test("a plain question is one message; a question about a file gets an opening line, then the answer", async () => {
   const world = await startLive({ files: NOTES });
-  const { messages } = world.telegram;
+  const { said } = world;
   const chat = converse(world);
   chat.say("What is the capital of France?");
-  await chat.until(() => messages.length > 0);
-  expect(messages.map(({ text }) => text)).toEqual([expect.stringContaining("Paris")]);
+  await chat.until(() => said().length > 0 && world.isIdle());
+  expect(said()).toEqual([expect.stringContaining("Paris")]);
   expect(world.rows("SELECT 1 FROM model_calls")).toHaveLength(1);
 
   chat.say("Read notes.txt and tell me when the plumber comes.");
-  await chat.until(() => messages.length > 1 && world.isIdle());
-  expect(messages.length).toBeGreaterThanOrEqual(3);
-  expect(messages.at(-1).text).toContain("Thursday");
+  await chat.until(() => said().length > 1 && world.isIdle());
+  expect(said().length).toBeGreaterThanOrEqual(3);
+  expect(said().at(-1)).toContain("Thursday");
 });
 
 test("the same through legwork ask", async () => {

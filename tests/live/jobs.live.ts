@@ -11,13 +11,13 @@ const CSV_FILES = {
 
 test("three CSV files become a named job with steps, while a second question is answered", async () => {
   const world = await startLive({ files: CSV_FILES });
-  const { messages } = world.telegram;
+  const { said } = world;
   const chat = converse(world);
   chat.say("Total each of these three CSV files and write a summary to summary.md: jan.csv, feb.csv, mar.csv");
-  await chat.until(() => world.jobs()[0]?.steps.length > 0 || (messages.length > 0 && world.isIdle()));
+  await chat.until(() => world.jobs()[0]?.steps.length > 0 || (said().length > 0 && world.isIdle()));
   expect(world.jobs()).toHaveLength(1);
   chat.say("What is the capital of Japan?");
-  await chat.until(() => messages.some(({ text }) => text.includes("Tokyo")) || world.isIdle());
+  await chat.until(() => said().some((text) => text.includes("Tokyo")) || world.isIdle());
   expect(world.isIdle()).toBe(false);
   await chat.until(world.isIdle);
   const written = existsSync(join(world.workspace, "summary.md"));

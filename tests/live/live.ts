@@ -21,6 +21,8 @@ export async function startLive({ env = {}, files = {} } = {}) {
   });
   return Object.assign(world, {
     rows,
+    /** The chat's messages, less those that only say that a slow model is still reading. */
+    said: () => world.telegram.messages.map(({ text }) => text).filter((text) => !text.startsWith("Still working")),
     jobs: () => rows("SELECT body FROM jobs").map(({ body }) => JSON.parse(body)),
     /** No message is unanswered, and no job is open. */
     isIdle: () => rows("SELECT 1 FROM turns UNION SELECT 1 FROM jobs WHERE open = 1").length === 0,
