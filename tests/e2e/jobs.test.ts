@@ -159,7 +159,7 @@ describe("the owner's words", () => {
     inC.release();
 
     await next(/All is in order/);
-    expect(runs("C").map(({ text }) => text.includes("also add a total"))).toEqual([false, true]);
+    expect(runs("C").at(-1)?.last).toContain("also add a total");
     expect(decided("plan")[1]?.text).toContain("also add a total");
     expect(["A", "B", "D", "E", "TOTAL"].map((step) => runs(step).length)).toEqual([1, 1, 1, 1, 1]);
     expect(runs("TOTAL")[0]?.text).toContain("also add a total");

@@ -7,6 +7,9 @@ import { planOf, startRig, step } from "./rig.ts";
 const UPSETS = ["add", "add", "stop", "stop-resume", "outage", "shutdown", "crash", "long-wait"] as const;
 type Upset = (typeof UPSETS)[number];
 
+/** No other wait is this long, so a timer of this length is a job waiting for the model. */
+const POLL_MS = 31_000;
+
 const scenario = fc.record({
   window: fc.constantFrom(4096, 8192),
   handOff: fc.constantFrom(undefined, "too-big" as const, "looping" as const),
@@ -34,8 +37,15 @@ test("whatever the model, the owner and the machine do, a job ends once and lose
           signal?.addEventListener("abort", () => release());
         });
 
-      const env = { LEGWORK_SPLIT_DEPTH: "2", LEGWORK_STEP_ROUNDS: "4", LEGWORK_JOB_SECONDS: "100" };
+      const env = {
+        LEGWORK_SPLIT_DEPTH: "2",
+        LEGWORK_STEP_ROUNDS: "4",
+        LEGWORK_JOB_SECONDS: "100",
+        LEGWORK_BACKEND_POLL_SECONDS: `${POLL_MS / 1000}`,
+      };
       const rig = await startRig({ env, window: given.window, duringTool: upsetNow });
+      const timers = vi.spyOn(rig.clock, "after");
+      const isWaiting = () => timers.mock.calls.some(([ms]) => ms === POLL_MS);
       try {
         /** The steps seen done, as task by transcript. */
         const finished = new Map<string, string>();
@@ -104,10 +114,10 @@ test("whatever the model, the owner and the machine do, a job ends once and lose
           }
         };
         const standing = () => rig.jobs.get(1)?.line.en ?? "";
-        const needsTheTest = () =>
-          due || rig.jobs.get(1)?.question || /for the model/.test(standing()) || closings()[0];
+        const needsTheTest = () => due || rig.jobs.get(1)?.question || isWaiting() || closings()[0];
 
-        for (;;) {
+        for (let turn = 0; ; turn++) {
+          expect(turn, "the job never ends").toBeLessThan(300);
           await vi.waitUntil(needsTheTest, { interval: 2, timeout: 20_000 });
           noteFinished();
           const happening = due;
@@ -122,11 +132,12 @@ test("whatever the model, the owner and the machine do, a job ends once and lose
             if (upset === "long-wait") await rig.clock.advance(70_000);
             due = undefined;
             happening.release();
-            if (upset === "outage") setTimeout(() => rig.model.up(), 5);
           } else if (rig.jobs.get(1)?.question) {
             expect(rig.jobs.answer(1, "this")).toBe(true);
           } else if (closings().length === 0) {
-            await rig.clock.advance(1000);
+            timers.mockClear();
+            rig.model.up();
+            await rig.clock.advance(POLL_MS);
           } else if (/^Done|not done/.test(standing())) {
             break;
           } else {

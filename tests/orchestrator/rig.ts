@@ -72,9 +72,10 @@ export async function startRig(options: RigOptions = {}) {
       },
     };
     const gate = { check: async () => ({ kind: "allow" }) as const, settle() {} };
+    const changes = { before: async () => {}, settle: async () => [] };
     const tools = [act, askOwner];
-    const runner = new BuiltInRunner({ core, models, tools, gate, beforeEffects: async () => {}, briefings: [] });
-    const feature = jobsFeature({ core, notify, runner, models, confinement, changes: { settle: async () => [] } });
+    const runner = new BuiltInRunner({ core, models, tools, gate, changes, briefings: [] });
+    const feature = jobsFeature({ core, notify, runner, models, confinement, changes });
     const close = async () => {
       await Promise.all([feature.close?.(), runner.close()]);
       await provided.close?.();
