@@ -111,10 +111,11 @@ export class CallQueue {
   #makeRoom(): void {
     if (this.#ownersWaiting === 0) return;
     const holders = [...this.#holders].reverse();
-    const leaving = holders.filter(({ control }) => control.signal.aborted).length;
+    // A slot that is changing hands, or whose holder has been told to go, is as good as free.
+    const free = this.#queue.concurrency - holders.filter(({ control }) => !control.signal.aborted).length;
     const candidates = holders
       .filter(({ yieldsAt, control }) => yieldsAt() !== undefined && !control.signal.aborted)
       .sort((a, b) => (a.yieldsAt() ?? 0) - (b.yieldsAt() ?? 0));
-    for (const { control } of candidates.slice(0, Math.max(0, this.#ownersWaiting - leaving))) control.abort();
+    for (const { control } of candidates.slice(0, Math.max(0, this.#ownersWaiting - free))) control.abort();
   }
 }
