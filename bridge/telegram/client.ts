@@ -1,7 +1,8 @@
-// The web build is one file on Node's own fetch; the default one brings a second HTTP stack with it.
+// The web build is one file; the default one brings an HTTP stack of its own.
 import { Api, GrammyError, HttpError, type RawApi } from "grammy/web";
 import type { Clock } from "../../core/clock.ts";
 import { codeOf, messageOf } from "../../core/errors.ts";
+import { fetchJson, request } from "./transport.ts";
 
 const CALL_SECONDS = 30;
 /** grammy's own time-out, set beyond every deadline of ours. */
@@ -34,7 +35,11 @@ export class Client {
     private readonly token: string,
     private readonly clock: Clock,
   ) {
-    this.#api = new Api(token, { apiRoot: root, timeoutSeconds: NEVER_SECONDS });
+    this.#api = new Api(token, {
+      apiRoot: root,
+      timeoutSeconds: NEVER_SECONDS,
+      fetch: fetchJson as unknown as typeof fetch,
+    });
   }
 
   call<Method extends keyof RawApi>(method: Method, payload: Payload<Method>, options?: CallOptions) {
@@ -51,25 +56,25 @@ export class Client {
   async download(fileId: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
     const file = await this.call("getFile", { file_id: fileId }, { signal });
     if (file.kind !== "ok") throw new Error(`Telegram did not hand over the file: ${reasonOf(file)}`);
-    const response = await fetch(`${this.root}/file/bot${this.token}/${file.result.file_path}`, { signal });
-    if (response.ok && response.body) return response.body;
-    await response.body?.cancel();
-    throw new Error(`Telegram did not hand over the file: HTTP ${response.status}`);
+    const response = await request(`${this.root}/file/bot${this.token}/${file.result.file_path}`, { signal });
+    if (response.statusCode === 200) return response;
+    response.destroy();
+    throw new Error(`Telegram did not hand over the file: HTTP ${response.statusCode}`);
   }
 
   async #attempt<Value>(
     send: (signal: AbortSignal) => Promise<Value>,
     { seconds = CALL_SECONDS, signal }: CallOptions = {},
   ): Promise<Outcome<Value>> {
-    const request = new AbortController();
-    const abort = () => request.abort();
+    const attempt = new AbortController();
+    const abort = () => attempt.abort();
     const cancel = this.clock.after(seconds * 1000, abort);
     signal?.addEventListener("abort", abort);
     if (signal?.aborted) abort();
     try {
-      return { kind: "ok", result: await send(request.signal) };
+      return { kind: "ok", result: await send(attempt.signal) };
     } catch (error) {
-      if (request.signal.aborted) return { kind: "unreachable", why: `no answer in ${seconds} s`, timedOut: true };
+      if (attempt.signal.aborted) return { kind: "unreachable", why: `no answer in ${seconds} s`, timedOut: true };
       return this.#sort(error);
     } finally {
       cancel();
@@ -79,8 +84,7 @@ export class Client {
 
   #sort(error: unknown): Failure {
     if (!(error instanceof GrammyError)) {
-      const inner = error instanceof HttpError ? error.error : error;
-      const cause = inner instanceof Error ? (inner.cause ?? inner) : inner;
+      const cause = error instanceof HttpError ? error.error : error;
       const why = cause instanceof SyntaxError ? "the answer was not JSON" : (codeOf(cause) ?? messageOf(cause));
       return { kind: "unreachable", why: why.replaceAll(this.token, "<token>"), timedOut: false };
     }
