@@ -31,8 +31,7 @@ async function startWhisper(...flags: string[]): Promise<string> {
   await once(placeholder.listen(0, "127.0.0.1"), "listening");
   const { port } = placeholder.address() as AddressInfo;
   await once(placeholder.close(), "close");
-  // The notes are short, and a third of the usual 30 seconds of context is that much less work.
-  const args = ["-m", MODEL!, "-t", "1", "--audio-ctx", "512", "--port", String(port), ...flags];
+  const args = ["-m", MODEL!, "-t", "1", "--port", String(port), ...flags];
   const server = spawn("whisper-server", args, { cwd: scratch(), stdio: "ignore" });
   onTestFinished(() => void server.kill());
   const url = `http://127.0.0.1:${port}`;
