@@ -110,7 +110,12 @@ export function webFetchTool({ core, gate, before, resolve = systemResolve }: Fe
     const got = await visit({ url: from ?? asked, known }, trip, async (response, url): Promise<Body | ToolResult> => {
       const labels = await labelsOf(response, url);
       if (!response.ok) return complaintOf(response, labels, url, signal);
-      return { kind: "body", bytes: await bodyOf(response, MOST_BYTES[input.save ? "file" : labels.kind]), labels, url };
+      return {
+        kind: "body",
+        bytes: await bodyOf(response, MOST_BYTES[input.save ? "file" : labels.kind]),
+        labels,
+        url,
+      };
     });
     if (got.kind !== "body") return got;
 

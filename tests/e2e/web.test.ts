@@ -73,7 +73,10 @@ test("the official MCP servers work through use_tool, each tool asking on first 
   await greet();
   const official = (name: string, ...args: string[]) => ({
     command: process.execPath,
-    args: [resolve(import.meta.dirname, `../../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`), ...args],
+    args: [
+      resolve(import.meta.dirname, `../../node_modules/@modelcontextprotocol/server-${name}/dist/index.js`),
+      ...args,
+    ],
   });
   const mcpServers = { disk: official("filesystem", "~/notes"), everything: official("everything"), typo: {} };
   world.write("~/.legwork/mcp.json", JSON.stringify({ mcpServers }));

@@ -8,7 +8,6 @@ import { checkGrokCli } from "../../providers/grok-cli/provider.ts";
 import { testCore } from "../fakes/core.ts";
 import { INSTALLED, installGrok } from "../fakes/grok.ts";
 import type { FakeAnswer } from "../fakes/model.ts";
-import { streamChat } from "../fakes/model-streams.ts";
 import { call } from "../fakes/script.ts";
 import { startSite, typed } from "../fakes/site.ts";
 import { startWorld } from "../fakes/world.ts";
@@ -16,10 +15,34 @@ import { startWorld } from "../fakes/world.ts";
 const program = process.env.GROK_CLI;
 /** The CLI has addresses of its own built in, so it is run only where it cannot reach them. */
 const isOffline = Object.values(networkInterfaces()).every((addresses) => addresses?.every(({ internal }) => internal));
-const PATIENCE_MS = 90_000;
+const PATIENCE_MS = 40_000;
 
 type Reply = FakeAnswer | number;
 const use = (tool: string, tool_input: object) => call("use_tool", { tool_name: `legwork__${tool}`, tool_input });
+
+function streamOf({ text, calls }: FakeAnswer, round: number): string {
+  const tool_calls = calls?.map(({ name, args }, index) => ({
+    index,
+    id: `call-${round}-${index}`,
+    type: "function",
+    function: { name, arguments: JSON.stringify(args) },
+  }));
+  const choice = {
+    index: 0,
+    delta: { role: "assistant", content: text, tool_calls },
+    finish_reason: calls ? "tool_calls" : "stop",
+  };
+  const usage = { prompt_tokens: 100, completion_tokens: 5, total_tokens: 105 };
+  const chunk = {
+    id: "c",
+    object: "chat.completion.chunk",
+    created: 1,
+    model: "loopback-model",
+    choices: [choice],
+    usage,
+  };
+  return `data: ${JSON.stringify(chunk)}\n\ndata: [DONE]\n\n`;
+}
 
 /** The usual fake model would refuse the CLI, which sends several user messages in a row. */
 async function startModel() {
@@ -39,7 +62,7 @@ async function startModel() {
       const field = Object.keys(response_format?.json_schema.schema.properties ?? {}).find((name) => decisions[name]);
       const reply = field ? { text: JSON.stringify(decisions[field]) } : (script.shift() ?? { text: "Unscripted." });
       if (typeof reply === "number") return response.writeHead(reply).end('{"code":"x","error":"Not now"}');
-      return streamChat(response, { model: "loopback-model", ...reply }, { prompt: 100, cached: 0 }, requests.length);
+      return response.writeHead(200, { "content-type": "text/event-stream" }).end(streamOf(reply, requests.length));
     },
   });
   const command = `env XAI_API_KEY=made-up GROK_MODELS_BASE_URL=${site.url}/v1 '${program}'`;
@@ -84,7 +107,11 @@ describe.skipIf(!program || !isOffline)("the real grok CLI (needs GROK_CLI, and 
     model.decisions.done = { reason: "It is there.", done: true };
     const write = (name: string) => use("write_file", { path: `${name}.txt`, content: name });
     model.script.push(write("a"), write("b"), write("b"), { text: "Wrote b.txt." });
-    model.script.push(use("shell", { command: "printf c > c.txt" }), { text: "Wrote c.txt." }, { text: "All written." });
+    model.script.push(
+      use("shell", { command: "printf c > c.txt" }),
+      { text: "Wrote c.txt." },
+      { text: "All written." },
+    );
     telegram.say("write three letters");
     await next(({ text }) => text.includes("Letters") && /\bdone\b/i.test(text) && text.includes("a.txt"));
     expect(["a", "b", "c"].map((name) => world.read(`${name}.txt`))).toEqual(["a", "b", "c"]);
@@ -94,7 +121,6 @@ describe.skipIf(!program || !isOffline)("the real grok CLI (needs GROK_CLI, and 
     telegram.say("/undo");
     await next(/c\.txt/);
     await expect.poll(() => existsSync(join(world.workspace, "c.txt"))).toBe(false);
-    console.log(telegram.messages.map(({ text }) => `> ${text}`).join("\n"));
   });
 
   test("reads and writes nothing by itself, whatever the model or a message says", async () => {
