@@ -72,7 +72,7 @@ export async function startRig(options: RigOptions = {}) {
       },
     };
     const gate = { check: async () => ({ kind: "allow" }) as const, settle() {} };
-    const changes = { before: async () => {}, settle: async () => [] };
+    const changes = { before: async () => {}, after() {}, settle: async () => [] };
     const tools = [act, askOwner];
     const runner = new BuiltInRunner({ core, models, tools, gate, changes, briefings: [] });
     const feature = jobsFeature({ core, notify, runner, models, confinement, changes });
