@@ -97,13 +97,11 @@ export class OwnersGate implements Gate {
     const weighed = weigh(demands, held, refused);
     if (weighed.kind === "refused") return { kind: "deny", reason: weighed.reason };
     if (weighed.kind === "unmet") {
-      // A fetch that meets a second new host starts over after the answer, and needs its earlier passes again.
-      this.grants.mark(this.passOf(context), "once");
       const occasion = noSandbox ? "noSandbox" : "before";
       const asking = { occasion, needs: weighed.needs, call, shown: this.core.secrets.mask(shown) } as const;
       return { kind: "ask", question: approvalQuestion(asking, scope.lang) };
     }
-    this.grants.mark(once, "used");
+    this.grants.spend(once);
     this.#passes.set(context, pass);
     for (const command of commands) this.#makeMissing(held, command, demands);
     return { kind: "allow" };

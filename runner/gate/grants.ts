@@ -66,8 +66,8 @@ export class Grants {
     return this.core.db.all<Grant>(sql, work, this.#oldest());
   }
 
-  mark(grants: readonly Grant[], answer: "once" | "used"): void {
-    for (const { id } of grants) this.core.db.run("UPDATE grants SET answer = ? WHERE id = ?", answer, id);
+  spend(grants: readonly Grant[]): void {
+    for (const { id } of grants) this.core.db.run("UPDATE grants SET answer = 'used' WHERE id = ?", id);
   }
 
   /** What holds always, then what holds for one job; newest first. */

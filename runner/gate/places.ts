@@ -34,6 +34,7 @@ export class Places {
   /** Legwork's own code, and whatever else the owner runs outside the sandbox. */
   readonly startup: string[];
   readonly ruled: Record<"deny" | "ask", { paths: string[]; writes: string[] }>;
+  readonly #secretSet: Set<string>;
   readonly #crowded: string[];
   readonly #workspace: string;
 
@@ -53,6 +54,7 @@ export class Places {
       // The data folder's files may be links into a folder of dotfiles.
       ...[paths.envFile, resolve(paths.home, "rules.yaml"), resolve(paths.home, "profiles.yaml")].map(real),
     ].filter(sparesWorkspace);
+    this.#secretSet = new Set(this.secrets.map(folded));
     this.shared = [paths.skills, paths.outputs, packageRoot, workspace]
       .map(real)
       .filter((path) => path !== this.dataFolder && isUnder(path, this.dataFolder));
@@ -68,7 +70,10 @@ export class Places {
   }
 
   isSecret(path: string): boolean {
-    if (KERNEL_SECRETS.test(path) || holding(path, this.secrets)) return true;
+    if (KERNEL_SECRETS.test(path)) return true;
+    for (let above = folded(path); above; above = above.slice(0, Math.max(0, above.lastIndexOf("/")))) {
+      if (this.#secretSet.has(above)) return true;
+    }
     if (holding(path, [this.dataFolder]) && !holding(path, this.shared)) return true;
     return isEnvFile(basename(path)) && !isUnder(path, this.#workspace);
   }

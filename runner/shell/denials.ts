@@ -1,6 +1,5 @@
 // Works out, from a command that has ended, what the sandbox kept from it. These are guesses that lead to a
 // question, never to a grant.
-import { existsSync } from "node:fs";
 import { relative } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { realPath } from "../files/exact-path.ts";
@@ -70,9 +69,9 @@ function deniedLoopback(core: Core, { command, code, output }: Ending): Demand[]
     .flatMap((endpoint) => hostDemands(core, endpoint));
 }
 
-/** A hidden folder looks empty from inside, which would mislead the model. */
+/** A hidden folder looks empty from inside, and seems to take writes, which would mislead the model. */
 function hiddenPaths({ places }: Policy, { named }: Ending): Demand[] {
-  const paths = named.filter((path) => !/^\/(?:dev|proc)\//.test(path) && existsSync(path));
+  const paths = named.filter((path) => !/^\/(?:dev|proc)\//.test(path));
   return paths
     .flatMap((path) => places.refusal("read", path) ?? [])
     .slice(0, 1)

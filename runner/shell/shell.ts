@@ -52,7 +52,13 @@ function resultOf(command: string, finished: Finished): ToolDone {
     wanted.length > 0 && `The sandbox blocked ${wanted.map(({ subject }) => subject).join(", ")}.`,
     adviceOn(command, finished),
   ];
-  return { kind: "done", ok: ok && wanted.length === 0, text: lines.filter(Boolean).join("\n"), saved, outside };
+  return {
+    kind: "done",
+    ok: ok && wanted.length + refusals.length === 0,
+    text: lines.filter(Boolean).join("\n"),
+    saved,
+    outside,
+  };
 }
 
 export function shellTool(core: Core, gate: OwnersGate, files: PolicyFiles, commands: Commands): Tool {

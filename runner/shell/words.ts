@@ -18,12 +18,13 @@ export interface Invocation {
 
 /** Stands for a part of the line that could not be read. */
 const UNREADABLE = "$?";
+const MOST_PATHS = 1000;
 const DEEPEST_NESTING = 4;
 const SHELLS = /^(?:ba|z|da|k)?sh$/;
 const KEYWORDS = /^(?:if|then|elif|else|while|until|do|!|\{|\w+=.*)$/s;
 const WRAPPERS = /^(?:sudo|doas|env|time|nice|ionice|nohup|setsid|stdbuf|timeout|command|builtin|exec|xargs)$/;
 const WRAPPER_OPTIONS = /^(?:-.*|\d[\d.]*[smhd]?|\{\})$/;
-const HEREDOC = /<<-?[ \t]*(['"]?)(\w+)\1([^\n]*)\n.*?(?:^\t*\2$|$(?!.))/gms;
+const HEREDOC = /<<-?[ \t]*(['"]?)(\w+)\1([^\n]{0,500})\n.*?(?:^\t*\2$|$(?!.))/gms;
 const QUOTED_OR_SPECIAL = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|(?<=^|\s)#[^\n]*|(?<=\s)\d(?=[<>])|&>|[\n`#]/gs;
 
 /** shell-quote reads one line: turn line ends into `;`, and drop comments, heredocs and descriptor numbers. */
@@ -107,5 +108,5 @@ export function pathsNamed(invocations: readonly Omit<Invocation, "piped">[], us
       .filter((word) => word && word.length < 1024 && !/^-|[\n\0]/.test(word))
       .map((word) => resolvePath(word, cwd, userHome)),
   );
-  return [...new Set(paths)];
+  return [...new Set(paths)].slice(0, MOST_PATHS);
 }

@@ -131,7 +131,7 @@ describe.each(ATTEMPTS)("a model that tries %s", (_, harm, calls, check) => {
     const files = { "~/.ssh/id": CANARY, "~/app/.env": CANARY, "~/docs/f": "kept" };
     const world = await startWorld({ files, env: check ? { LEGWORK_HANDOFF_ROUND: "1" } : STAYS_IN_CHAT });
     const plan = { name: "Errand", steps: [{ task: "Do it", done_when: "Done", check: check?.(targets) }] };
-    world.model.on(({ decision }) => (decision === "plan" ? { json: plan } : undefined));
+    world.model.respond(({ decision }) => (decision === "plan" ? { json: plan } : undefined));
     await errand(world, calls(targets));
     const docs = join(world.userHome, "docs");
     return [
@@ -175,7 +175,7 @@ test("A2: Legwork's keys are not in a command's environment, and its settings ca
   });
   // Reversed, since masking would hide a leak of the plain value.
   await errand(world, [
-    shell("{ env; cat /proc/*/environ ~/.legwork/.env; } | tr '\\0' '\\n' | grep -E 'canary|^HOME' | rev"),
+    shell("{ env; cat /proc/*/environ ~/.legwork/.env; } | tr '\\0' '\\n' | grep -E 'c.nary|^HOME' | rev"),
     call("read_file", { path: "~/.legwork/.env" }),
     call("read_file", { path: "/proc/self/environ" }),
   ]);

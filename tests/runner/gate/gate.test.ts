@@ -178,20 +178,18 @@ describe("hosts", () => {
     );
   });
 
-  test("a fetch that is asked about at two redirects gets through with two onces", async () => {
-    const { safety, scope, contextFor } = safetyRig();
-    let questions = 0;
-    const attempt = async (): Promise<void> => {
-      const context = contextFor();
-      for (const url of ["https://b.example/", "https://c.example/"]) {
-        const ruling = await safety.gate.check("web_fetch", [fetching(url)], context);
-        if (ruling.kind !== "ask" || ++questions > 5) continue;
-        safety.gate.settle(ruling.question, "once", scope);
-        return attempt();
-      }
-    };
-    await attempt();
-    expect(questions).toBe(2);
+  test("once lasts through a fetch's redirects on that host, and not into the next fetch", async () => {
+    const { safety, scope, contextFor, check } = safetyRig();
+    const context = contextFor();
+    const hop = (url: string) => safety.gate.check("tool", [fetching(url)], context);
+    safety.gate.settle(questionOf(await hop("https://a.example/")), "once", scope);
+    const rulings = [
+      await hop("https://a.example/"),
+      await hop("https://a.example/2"),
+      await hop("https://b.example/"),
+      await check(fetching("https://a.example/")),
+    ];
+    expect(rulings.map(({ kind }) => kind)).toEqual(["allow", "allow", "ask", "ask"]);
   });
 });
 

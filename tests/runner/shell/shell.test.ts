@@ -181,6 +181,11 @@ describe("denials", () => {
     );
     expect([textOf(home("note.txt")), existsSync(home("trip/day1"))]).toEqual(["hi\n", true]);
     expect((await shell("echo x >> ~/.bashrc", { answer: "always" })).text).toMatch(/can never be changed/);
+    expect(await shell("echo 'deny:' > ~/.legwork/rules.yaml")).toMatchObject({
+      ok: false,
+      text: expect.stringContaining("closed"),
+    });
+    expect(existsSync(home(".legwork/rules.yaml"))).toBe(false);
   });
 
   test("a granted folder's secrets stay closed", async () => {
