@@ -55,7 +55,7 @@ export async function attempt({ clock, settings, secrets }: Core, order: Attempt
     for (const cancel of timers) cancel();
   };
   const onOutput = (text: string) => {
-    if (control.signal.aborted) return;
+    if (ending) return;
     firstTokenMs ??= clock.now() - started;
     stopTimers();
     timers = [clock.after(silentSeconds * 1000, () => end(failed("down", lines.fellSilent(party, silentSeconds))))];
@@ -79,7 +79,8 @@ export async function attempt({ clock, settings, secrets }: Core, order: Attempt
     const result = failed("refused", lines.refused(party, secrets.mask(messageOf(error))));
     return { result, repeating: false, streamed: live.text, firstTokenMs };
   } finally {
-    control.abort();
+    // Output that comes late must not start a timer. The signal is left alone: a provider may keep a session on it.
+    ending ??= { kind: "cancelled" };
     stopTimers();
     for (const [signal, act] of reasons) signal.removeEventListener("abort", act);
   }

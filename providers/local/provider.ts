@@ -7,7 +7,7 @@ import { imagesOf, inlineImages } from "../wire/images.ts";
 import type { Lessons } from "../wire/lessons.ts";
 import { alternate } from "../wire/turns.ts";
 import { ChatStream, chatMessage } from "./chat.ts";
-import { type LocalModel, LocalServer, limitLesson } from "./server.ts";
+import { type LocalModel, LocalServer } from "./server.ts";
 import { fromStyle, inStyle, oneCallSchema, type ToolStyle } from "./tool-styles.ts";
 
 const LEAST_OUTPUT_TOKENS = 256;
@@ -91,7 +91,7 @@ export class LocalProvider implements Provider {
         continue;
       }
       const limit = causeOf(result) === "overflow" ? windowIn(result) : undefined;
-      if (limit) model.lessons.learnNumber(limitLesson(facts), limit);
+      if (limit) this.#server.learnLimit(model.id, facts.window, limit);
       this.#server.doubt();
       return failureOf(result, model.party, this.core.secrets, window);
     }
@@ -137,7 +137,7 @@ export class LocalProvider implements Provider {
     }
     const counted = usage.prompt ?? 0;
     if (stopsAtAWindow(counted, call.promptTokens)) {
-      asked.lessons.learnNumber(limitLesson({ window }), counted);
+      this.#server.learnLimit(asked.id, window, counted);
       window = counted;
     } else if (!window || (call.promptTokens < window && counted < window)) return undefined;
     call.announce(modelNewsLines.cutSilently(window, server.windowSetting));

@@ -26,10 +26,9 @@ export interface LocalModel {
 
 /** The owner may restart the server with another model or window at any time. */
 const FRESH_MS = 60_000;
+/** A server that does not report its window cannot say when it has been enlarged, so a limit is tried again. */
+const LIMIT_KEPT_MS = 3600_000;
 const SETTING_FOR = { main: "LOCAL_MODEL", fast: "LOCAL_FAST_MODEL", vision: "LOCAL_VISION_MODEL" } as const;
-
-/** A limit met in practice holds only while the server goes on reporting the window that it did then. */
-export const limitLesson = (facts: ModelFacts) => `limit when reporting ${facts.window ?? "nothing"}`;
 
 /** What is at `LOCAL_BASE_URL`: looked at when it is needed, and at most once a minute while all is well. */
 export class LocalServer {
@@ -37,20 +36,28 @@ export class LocalServer {
   #lastGood: Inspection | undefined;
   /** The model taken when none is named. It stays, though others get loaded. */
   #default: string | undefined;
-  #warned = new Set<string>();
+  readonly #warned = new Set<string>();
+  /** Limits met in practice, by model. Each holds only while the server reports the window that it did then. */
+  readonly #limits = new Map<string, { reported: number | undefined; tokens: number; until: number }>();
 
   constructor(
     private readonly core: Core,
     private readonly lessons: Lessons,
   ) {
     core.settings.on("change", (names) => {
-      if (names.some((name) => name.startsWith("LOCAL_"))) this.#look = this.#lastGood = undefined;
+      if (!names.some((name) => name.startsWith("LOCAL_"))) return;
+      this.#look = this.#lastGood = undefined;
+      this.#limits.clear();
     });
   }
 
   /** The next question goes to the server itself. */
   doubt(): void {
     this.#look = undefined;
+  }
+
+  learnLimit(model: string, reported: number | undefined, tokens: number): void {
+    this.#limits.set(model, { reported, tokens, until: this.core.clock.now() + LIMIT_KEPT_MS });
   }
 
   async models(): Promise<readonly string[]> {
@@ -78,7 +85,9 @@ export class LocalServer {
     // Ollama and LM Studio unload an idle model, and then no longer say how large its window is.
     if (facts.window) lessons.learnNumber("window", facts.window);
     const known = facts.window ?? settings.get("LOCAL_WINDOW") ?? lessons.number("window");
-    const window = Math.min(lessons.number(limitLesson(facts)) ?? known ?? server.assumed.window, known ?? Infinity);
+    const limit = this.#limits.get(id);
+    const holds = limit && limit.reported === facts.window && limit.until > this.core.clock.now();
+    const window = holds ? Math.min(limit.tokens, known ?? limit.tokens) : (known ?? server.assumed.window);
     const slots = settings.get("LOCAL_SLOTS") ?? facts.slots ?? server.assumed.slots;
     return { kind: "model", id, endpoint, party, server, facts, lessons, window, slots, others: models };
   }

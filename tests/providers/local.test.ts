@@ -143,6 +143,15 @@ describe("silent truncation", () => {
     expect(notices.map(({ text }) => text)).toEqual([expect.stringMatching(/4096.*raise/)]);
   });
 
+  test("C1: once the owner has enlarged such a server, the limit does not outlast the hour", async () => {
+    const { ask, local, serving, core } = await startModels({ local: { pose: "plain", window: 99_000 } });
+    local.script({ text: "Half.", usage: { prompt_tokens: 4096 } });
+    await ask(words(7000));
+    expect((await serving()).window).toBe(4096);
+    await core.clock.advance(3600_000);
+    expect((await serving()).window).toBe(8192);
+  });
+
   test("C1: what Ollama would cut is not sent, or is thrown away when its window was not yet known", async () => {
     const { ask, local, notices } = await startModels({ local: { pose: "ollama", window: 3000, loaded: false } });
     local.respond(() => ({ text: "An answer to half of it.", usage: { prompt_tokens: 1900 } }));
