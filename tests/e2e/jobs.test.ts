@@ -150,7 +150,7 @@ describe("the owner's words", () => {
   test("Q2: an addition in step 3 of 5 is folded in, and asking how it goes cancels nothing", async () => {
     const inC = hold();
     const plans = [plan("A", "B", "C", "D", "E"), plan("C", "D", "E", "TOTAL")];
-    const { telegram, next, runs, decided } = await startJob({ plans, steps: { C: inC.wait } });
+    const { world, telegram, next, runs, decided } = await startJob({ plans, steps: { C: inC.wait } });
     await until(() => inC.reached);
     telegram.say("also add a total");
     await telegram.until(() => telegram.messages.length === 2);
@@ -162,6 +162,7 @@ describe("the owner's words", () => {
     expect(runs("C").at(-1)?.last).toContain("also add a total");
     expect(decided("plan")[1]?.text).toContain("also add a total");
     expect(["A", "B", "D", "E", "TOTAL"].map((step) => runs(step).length)).toEqual([1, 1, 1, 1, 1]);
+    expect(world.app.jobs.detail(1)?.steps.map(({ task }) => task.slice(5))).toEqual([..."ABCDE", "TOTAL"]);
     expect(runs("TOTAL")[0]?.text).toContain("also add a total");
   });
 

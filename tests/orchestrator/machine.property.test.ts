@@ -55,18 +55,19 @@ test("whatever the model, the owner and the machine do, a job ends once and lose
           step(`task-${++serial}`, { check: serial % 5 === 0 ? "fail" : "pass", needs: [serial % 3] });
 
         function replyTo({ decision }: FakeRequest): FakeReply | undefined {
+          noteFinished();
+          const again = [...finished.values()].filter((task) => task.startsWith("task-")).map((task) => step(task));
           const die = dice.shift();
-          if (die === undefined) return decision === "plan" ? planOf(step(`task-${++serial}`)) : undefined;
+          if (die === undefined) return decision === "plan" ? planOf(...again, step(`task-${++serial}`)) : undefined;
           const pick = (...replies: (() => FakeReply)[]) => replies[die % replies.length]?.();
           const garbage = () => ["not json", '{"steps":7}', "", "{}"][die % 4] ?? "";
           const act = (args: object) => ({ calls: [{ name: "act", args: { what: `effect-${++serial}`, ...args } }] });
           if (decision === "plan") {
-            const again = [...finished.values()].filter((task) => task.startsWith("task-")).map((task) => step(task));
             const some = (count: number) => Array.from({ length: count }, fresh);
             return pick(
               garbage,
               () => planOf(...some(1)),
-              () => planOf(...some(2)),
+              () => planOf(...again, ...some(2)),
               () => planOf(...again, ...some(3)),
               () => planOf(...some(9)),
             );
