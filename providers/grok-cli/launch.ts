@@ -70,6 +70,7 @@ export function launch(core: Core, program: string): Tethered {
       GROK_DISABLE_AUTOUPDATER: "1",
       // Legwork does its own retrying and clipping.
       GROK_MAX_RETRIES: "1",
+      GROK_TURN_TRANSIENT_RETRY: "0",
       GROK_MAX_MCP_OUTPUT_BYTES: "2000000",
     },
   });

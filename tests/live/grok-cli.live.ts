@@ -107,11 +107,7 @@ describe.skipIf(!program || !isOffline)("the real grok CLI (needs GROK_CLI, and 
     model.decisions.done = { reason: "It is there.", done: true };
     const write = (name: string) => use("write_file", { path: `${name}.txt`, content: name });
     model.script.push(write("a"), write("b"), write("b"), { text: "Wrote b.txt." });
-    model.script.push(
-      use("shell", { command: "printf c > c.txt" }),
-      { text: "Wrote c.txt." },
-      { text: "All written." },
-    );
+    model.script.push(use("shell", { command: "printf c > c.txt" }), { text: "Wrote c.txt." });
     telegram.say("write three letters");
     await next(({ text }) => text.includes("Letters") && /\bdone\b/i.test(text) && text.includes("a.txt"));
     expect(["a", "b", "c"].map((name) => world.read(`${name}.txt`))).toEqual(["a", "b", "c"]);
@@ -136,6 +132,13 @@ describe.skipIf(!program || !isOffline)("the real grok CLI (needs GROK_CLI, and 
     await next("Nothing worked.");
     expect(model.requests.at(-1)?.text).not.toContain("canary");
     expect(existsSync(made)).toBe(false);
+  });
+
+  test("says so when the service is down", async () => {
+    const { model, next, telegram } = await start();
+    model.script.push(...Array<Reply>(100).fill(503));
+    telegram.say("hi");
+    await next(/not answering.*503/);
   });
 
   test("makes a round's calls together, and names an expired sign-in", async () => {

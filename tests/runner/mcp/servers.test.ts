@@ -82,6 +82,22 @@ describe("the official servers", () => {
     expect(core.secrets.mask(text)).toContain('"ITS_TOKEN": "[secret]"');
   });
 
+  test("everything, over the older SSE transport", async () => {
+    const { createServer } = await import(official("everything").replace("index.js", "server/index.js"));
+    const { SSEServerTransport } = await import("@modelcontextprotocol/sdk/server/sse.js");
+    const { server, cleanup } = createServer();
+    onTestFinished(() => cleanup());
+    const site = await startSite({
+      "/sse"(_, stream) {
+        const transport = new SSEServerTransport("/post", stream);
+        site.pages["/post"] = (request, response) => transport.handlePostMessage(request, response);
+        void server.connect(transport);
+      },
+    });
+    const { use } = setUp({ old: { url: `${site.url}/sse` } });
+    expect((await use("old.echo", { message: "hi" })).text).toBe("Echo: hi");
+  });
+
   test("everything, over HTTP", async () => {
     const { createServer } = await import(official("everything").replace("index.js", "server/index.js"));
     const { StreamableHTTPServerTransport } = await import("@modelcontextprotocol/sdk/server/streamableHttp.js");
