@@ -35,6 +35,12 @@ program
   .argument("<source>", "a folder or a git URL")
   .action(async (source: string) => (await import("./skills-add.ts")).addSkill(env, source));
 
+program
+  .command("engine", { hidden: true })
+  .description("the built-in model's own process")
+  .argument("<options>")
+  .action(async (options: string) => (await import("../providers/builtin/serve.ts")).serveEngine(JSON.parse(options)));
+
 try {
   await program.parseAsync();
 } catch (error) {

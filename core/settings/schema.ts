@@ -1,3 +1,4 @@
+import { builtin } from "./builtin.ts";
 import { general } from "./general.ts";
 import { grokCli } from "./grok-cli.ts";
 import type { Setting } from "./kinds.ts";
@@ -10,11 +11,24 @@ import { thresholds } from "./thresholds.ts";
 import { voice } from "./voice.ts";
 import { web } from "./web.ts";
 
-export const SETTING_GROUPS = { general, models, grokCli, telegram, line, voice, mail, web, skills, thresholds };
+export const SETTING_GROUPS = {
+  general,
+  models,
+  builtin,
+  grokCli,
+  telegram,
+  line,
+  voice,
+  mail,
+  web,
+  skills,
+  thresholds,
+};
 
 const schema = {
   ...general,
   ...models,
+  ...builtin,
   ...grokCli,
   ...telegram,
   ...line,

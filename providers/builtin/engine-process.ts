@@ -1,0 +1,73 @@
+import { dirname, join } from "node:path";
+import { createInterface } from "node:readline";
+import { packageRoot } from "../../core/package-root.ts";
+import type { Environment } from "../../core/paths.ts";
+import { only, spawnTethered, type Tethered } from "../../core/tether.ts";
+import { isObject, parseJson } from "../json.ts";
+import type { EngineOptions, FromEngine, Order, Outcome, ToEngine } from "./protocol.ts";
+
+const INHERITED = ["PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "NODE_LLAMA_CPP_GPU"];
+const MOST_CAUSE_CHARACTERS = 200;
+
+/** The model in a process of its own: its work never holds up a command, and its crash is only a failed call. */
+export class EngineProcess {
+  /** Known once the model has loaded. */
+  window: number | undefined;
+  hasEnded = false;
+  readonly #child: Tethered;
+  readonly #open = new Map<number, { onText(text: string): void; end(outcome: Outcome): void }>();
+  #orders = 0;
+
+  constructor(options: EngineOptions, env: Environment) {
+    const args = [join(packageRoot, "dist", "legwork.js"), "engine", JSON.stringify(options)];
+    this.#child = spawnTethered(process.execPath, args, { cwd: dirname(options.entry), env: only(env, INHERITED) });
+    createInterface({ input: this.#child.stdout }).on("line", (line) => {
+      // Native code may print to the same stream.
+      const message = parseJson(line);
+      if (isObject(message)) this.#hear(message as FromEngine);
+    });
+    void this.#child.ended.then(({ status, lastWords }) => {
+      this.hasEnded = true;
+      const said = status === undefined ? "" : lastWords.split("\n").at(-1)?.slice(0, MOST_CAUSE_CHARACTERS);
+      for (const { end } of this.#open.values()) end({ kind: "failed", why: said || "its process was ended" });
+    });
+  }
+
+  get isBusy(): boolean {
+    return this.#open.size > 0;
+  }
+
+  generate(order: Order, signal: AbortSignal, onText: (text: string) => void): Promise<Outcome> {
+    const id = ++this.#orders;
+    return new Promise((resolve) => {
+      const cancel = () => {
+        this.#send({ cancel: id });
+        end({ kind: "cancelled" });
+      };
+      const end = (outcome: Outcome) => {
+        this.#open.delete(id);
+        signal.removeEventListener("abort", cancel);
+        resolve(outcome);
+      };
+      if (signal.aborted) return end({ kind: "cancelled" });
+      signal.addEventListener("abort", cancel);
+      this.#open.set(id, { onText, end });
+      this.#send({ id, order });
+    });
+  }
+
+  end(): Promise<void> {
+    this.hasEnded = true;
+    return this.#child.end();
+  }
+
+  #send(message: ToEngine): void {
+    this.#child.stdin.write(`${JSON.stringify(message)}\n`);
+  }
+
+  #hear(message: FromEngine): void {
+    if ("window" in message) this.window = message.window;
+    else if ("text" in message) this.#open.get(message.id)?.onText(message.text);
+    else this.#open.get(message.id)?.end(message.outcome);
+  }
+}
