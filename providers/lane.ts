@@ -2,6 +2,7 @@ import type { Core } from "../core/core.ts";
 import { estimateTokens } from "../core/tokens.ts";
 import type { Line } from "../core/wording/line.ts";
 import { modelFailureLines as lines, modelNewsLines } from "../core/wording/models.ts";
+import { unlessAborted } from "./abort.ts";
 import { type Attempt, attempt } from "./attempt.ts";
 import type { Estimator } from "./estimate.ts";
 import { failed, type ModelFailed, type ModelRequest, type ModelResult, type Tier } from "./model.ts";
@@ -33,14 +34,6 @@ function varied(request: ModelRequest, tries: number): ModelRequest {
   return { ...warmer, messages: [...request.messages, nudge], tools: request.schema ? [] : request.tools };
 }
 
-function untilAborted<Result>(signal: AbortSignal, work: Promise<Result>): Promise<Result | typeof CANCELLED> {
-  return new Promise((resolve, reject) => {
-    const cancel = () => resolve(CANCELLED);
-    signal.addEventListener("abort", cancel);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", cancel));
-  });
-}
-
 /** One side, local or Grok: its queue, its spending limit, and a usable reply or the reason why there is none. */
 export class Lane {
   readonly queue = new CallQueue();
@@ -68,7 +61,7 @@ export class Lane {
 
   async call(request: ModelRequest): Promise<ModelResult> {
     if (request.signal.aborted) return CANCELLED;
-    const offer = await untilAborted(request.signal, this.offer(request.tier));
+    const offer = (await unlessAborted(this.offer(request.tier), request.signal)) ?? CANCELLED;
     if (offer.kind !== "offer") return offer;
     if (request.tier === "main" || this.queue.load.running === 0) this.queue.slots = offer.slots;
 

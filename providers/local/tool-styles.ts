@@ -1,7 +1,7 @@
 import { isObject, parseJson } from "../json.ts";
 import type { AssistantMessage, Message, ToolCall, ToolSpec } from "../model.ts";
 import type { Completion } from "../provider.ts";
-import { callsInText } from "../reply/text-calls.ts";
+import { callsInText, nameInBrokenCall } from "../reply/text-calls.ts";
 import { splitThinking } from "../reply/thinking.ts";
 import { imagesOf } from "../wire/images.ts";
 
@@ -91,7 +91,11 @@ export function fromStyle(style: ToolStyle, completion: Completion): Completion 
   const { answer } = splitThinking(completion.text);
   if (style === "tagged") return { ...completion, native: { wrote: answer } };
   const start = REPLY_START.exec(answer);
-  if (!start) return completion;
+  if (!start) {
+    // A call that was cut by length must not pass for an answer.
+    const name = completion.finish === "length" && nameInBrokenCall(answer);
+    return name ? { ...completion, text: "", calls: [{ id: "", name, arguments: answer }] } : completion;
+  }
   // A reply that was cut by length has no closing quote, and may end in half an escape.
   const text = /^(?:[^"\\]|\\u[\da-f]{4}|\\[^u])*/i.exec(answer.slice(start[0].length))?.[0] ?? "";
   return { ...completion, text: String(parseJson(`"${text}"`) ?? text) };

@@ -55,10 +55,11 @@ function xmlCall(body: string, tools: readonly ToolSpec[]): ToolCall {
   return { id: "", name, arguments: JSON.stringify(Object.fromEntries(entries)) };
 }
 
+export const nameInBrokenCall = (json: string) => /^\s*\{\s*"name"\s*:\s*"([^"]+)"/.exec(json)?.[1] ?? "";
+
 /** Broken JSON keeps its name and its broken arguments, so that the model is told what to mend. */
 function jsonCall(body: string): ToolCall {
-  const name = /^\{\s*"name"\s*:\s*"([^"]+)"/.exec(body)?.[1] ?? "";
-  return callOf(parseJson(body)) ?? { id: "", name, arguments: body };
+  return callOf(parseJson(body)) ?? { id: "", name: nameInBrokenCall(body), arguments: body };
 }
 
 /** Where the tagged call at `from` ends. A closing tag inside a JSON string does not end it. */

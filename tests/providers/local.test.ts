@@ -252,6 +252,7 @@ describe("well-formed requests", () => {
         { json: { name: "read_file", arguments: { path: "a.txt" } } },
         { json: { name: "reply", arguments: { text: 'It says "42".\n' } } },
         { text: '{"name": "reply", "arguments": {"text": "Cut\\nsho\\u00', finish: "length" as const },
+        { text: '{\n "name": "read_file", "arguments": {"path": "/Us', finish: "length" as const },
       ];
       local.respond(({ decision }) => (decision === "action" ? replies.shift() : undefined));
       const first = await ask();
@@ -259,8 +260,9 @@ describe("well-formed requests", () => {
       expect((await ask({ messages: [system, user("hi"), ...round(first)] })).message.content).toBe('It says "42".');
       expect(local.requests[1].text).toMatch(/read_file\(path\)[\s\S]*a\.txt[\s\S]*42/);
       expect(await ask()).toMatchObject({ finish: "length", message: { content: "Cut\nsho" } });
+      expect(await ask()).toMatchObject({ finish: "length", message: { content: "", calls: [{ name: "read_file" }] } });
       expect(JSON.parse((await ask({ schema: VERDICT })).message.content).done).toBe(true);
-      expect(local.requests[3].body.messages).toEqual(local.requests[0].body.messages);
+      expect(local.requests[4].body.messages).toEqual(local.requests[0].body.messages);
       expect(local.refusals).toHaveLength(pose === "ollama" ? 1 : 0);
     },
   );
