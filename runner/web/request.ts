@@ -1,4 +1,4 @@
-import { isIP, type LookupFunction } from "node:net";
+import { isIP } from "node:net";
 import type { Response } from "undici";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { Refusal } from "../files/exact-path.ts";
@@ -7,10 +7,6 @@ import type { Question } from "../tool.ts";
 
 const MOST_REDIRECTS = 10;
 const REDIRECTS = [301, 302, 303, 307, 308];
-const HEADERS = {
-  "user-agent": "Mozilla/5.0 (compatible; Legwork)",
-  accept: "text/markdown, text/html;q=0.9, */*;q=0.8",
-};
 
 /** A host name's addresses. */
 export type Resolve = (host: string) => Promise<string[]>;
@@ -34,14 +30,14 @@ export async function visit<Result>(
   trip: Trip,
   read: (response: Response, url: URL) => Promise<Result>,
 ): Promise<Result | Asking> {
-  const { Agent, fetch } = await import("undici");
+  const { dial } = await import("./dial.ts");
   let { url } = first;
   for (let redirects = 0; redirects <= MOST_REDIRECTS; redirects++) {
     const addresses = await clearedAddresses(url, trip);
     if (!Array.isArray(addresses)) return addresses;
-    const dispatcher = new Agent({ connect: { lookup: answering(addresses), autoSelectFamily: true } });
+    const line = dial(url, addresses, trip.signal);
     try {
-      const response = await fetch(url, { dispatcher, headers: HEADERS, redirect: "manual", signal: trip.signal });
+      const response = await line.response;
       const location = REDIRECTS.includes(response.status) && response.headers.get("location");
       if (!location) return await read(response, url);
       // Header values arrive as Latin-1, and servers put raw UTF-8 in this one.
@@ -55,7 +51,7 @@ export async function visit<Result>(
     } catch (error) {
       throw error instanceof Refusal ? error : new Refusal(whyUnreachable(url.host, error));
     } finally {
-      void dispatcher.destroy();
+      line.hangUp();
     }
   }
   throw new Refusal(`Gave up after ${MOST_REDIRECTS} redirects. The site may need cookies or a login.`);
@@ -89,11 +85,6 @@ async function clearedAddresses(url: URL, { resolve, clear }: Trip): Promise<str
   const byAddress = new URL(url);
   byAddress.hostname = isIP(address) === 6 ? `[${address}]` : address;
   return (await clear({ kind: "fetch", url: byAddress.href, known: false }, url)) ?? [address];
-}
-
-function answering(addresses: readonly string[]): LookupFunction {
-  const all = addresses.map((address) => ({ address, family: isIP(address) }));
-  return (_host, _options, answer) => answer(null, all);
 }
 
 export function whyUnreachable(host: string, error: unknown): string {

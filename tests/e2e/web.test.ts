@@ -1,6 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { expect, test } from "vitest";
+import { INSTALLED, installFakeGrok } from "../fakes/grok.ts";
 import { call } from "../fakes/script.ts";
 import { redirectTo, startSite, typed } from "../fakes/site.ts";
 import { startWorld } from "../fakes/world.ts";
@@ -27,6 +28,24 @@ test("a redirect to another host waits for the owner, and goes on from there aft
   await telegram.next("At nine.");
   expect(model.requests.at(-1)?.last).toContain("The shop opens at nine.");
   expect([near.hits, far.hits]).toEqual([["/"], ["/page?ticket=1"]]);
+});
+
+test("the built product can load what a fetch, an MCP server and the grok CLI need", async () => {
+  const site = await startSite({ "/": "<p>天氣很好" });
+  const fake = { command: process.execPath, args: [resolve(import.meta.dirname, "../fakes/mcp-server.mjs")] };
+  const files = { "~/.legwork/mcp.json": JSON.stringify({ mcpServers: { fake } }) };
+  const { model, telegram, userHome } = await startWorld({ process: true, env: INSTALLED, files });
+  model.script(call("web_fetch", { url: site.url }), call("use_tool", { name: "fake" }), "Both seen.");
+  telegram.say("look around");
+  telegram.tap("Once", { on: await telegram.next(asking(`:${site.port}`)) });
+  await telegram.next("Both seen.");
+  expect(model.requests.at(-1)?.text).toMatch(/天氣很好.*fake\.book_table/s);
+
+  installFakeGrok(userHome);
+  telegram.say("/mode grok");
+  await telegram.next(/grok/i);
+  telegram.say("hello");
+  await telegram.next(/Heard.*hello/s);
 });
 
 test("a redirect that the owner refuses is never requested", async () => {
