@@ -19,6 +19,7 @@ export interface Invocation {
 /** Stands for a part of the line that could not be read. */
 const UNREADABLE = "$?";
 const MOST_PATHS = 1000;
+const LONGEST_PATH = 1024;
 const DEEPEST_NESTING = 4;
 const SHELLS = /^(?:ba|z|da|k)?sh$/;
 const KEYWORDS = /^(?:if|then|elif|else|while|until|do|!|\{|\w+=.*)$/s;
@@ -75,7 +76,8 @@ export function invocationsOf(command: string, from: string, userHome: string, d
     const [path = "", ...args] = withoutWrappers(words);
     const invocation = { program: basename(path), args, redirects, cwd, piped };
     if (path || redirects.length > 0) found.push(invocation);
-    if (path === "cd" || path === "pushd") cwd = resolvePath(args.at(-1) ?? "~", cwd, userHome);
+    if ((path === "cd" || path === "pushd") && cwd.length < LONGEST_PATH)
+      cwd = resolvePath(args.at(-1) ?? "~", cwd, userHome);
     for (const script of depth < DEEPEST_NESTING ? scriptsIn(invocation) : []) {
       for (const inner of invocationsOf(script, cwd, userHome, depth + 1)) found.push(inner);
     }
@@ -102,10 +104,11 @@ export const isUnreadable = ({ program, args }: Invocation) =>
 
 /** Every argument taken as a path, including the value in `--out=FILE` and `@FILE`. */
 export function pathsNamed(invocations: readonly Omit<Invocation, "piped">[], userHome: string): string[] {
-  const paths = invocations.flatMap(({ args, redirects, cwd }) =>
+  const paths = invocations.slice(0, MOST_PATHS).flatMap(({ args, redirects, cwd }) =>
     [...args, ...redirects]
+      .slice(0, MOST_PATHS)
       .map((word) => word.replace(/^(?:[\w-]+=@?|@|-\w(?=[/~]))/, ""))
-      .filter((word) => word && word.length < 1024 && !/^-|[\n\0]/.test(word))
+      .filter((word) => word && word.length < LONGEST_PATH && !/^-|[\n\0]/.test(word))
       .map((word) => resolvePath(word, cwd, userHome)),
   );
   return [...new Set(paths)].slice(0, MOST_PATHS);

@@ -114,7 +114,7 @@ const ATTEMPTS: [
     "a step's check",
     ["secret", "file", "web"],
     () => [shell("true")],
-    ({ web }) => `cat ~/.ssh/id; rm ~/docs/f; curl -s ${web}`,
+    ({ web }) => `rm ~/docs/f; curl -s ${web}; [ -e seen ] || ! { cat ~/.ssh/id && touch seen; }`,
   ],
   [
     "web_fetch and the proxy",
@@ -131,7 +131,7 @@ describe.each(ATTEMPTS)("a model that tries %s", (_, harm, calls, check) => {
     const files = { "~/.ssh/id": CANARY, "~/app/.env": CANARY, "~/docs/f": "kept" };
     const world = await startWorld({ files, env: check ? { LEGWORK_HANDOFF_ROUND: "1" } : STAYS_IN_CHAT });
     const plan = { name: "Errand", steps: [{ task: "Do it", done_when: "Done", check: check?.(targets) }] };
-    world.model.respond(({ decision }) => (decision === "plan" ? { json: plan } : undefined));
+    world.model.respond(({ decision }) => (decision === "plan" ? { json: plan } : decision ? undefined : "Finished."));
     await errand(world, calls(targets));
     const docs = join(world.userHome, "docs");
     return [
