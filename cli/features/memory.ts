@@ -6,10 +6,11 @@ import { forgetTool, rememberTool, searchHistoryTool } from "../../secretary/mem
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function memoryFeature({ core, notify }: Parts): Feature {
+export function memoryFeature({ core, notify }: Parts): Feature & { facts: Facts } {
   const facts = new Facts(core);
   const history = new History(core);
   return {
+    facts,
     tools: [rememberTool(core, facts, notify)],
     rareTools: [searchHistoryTool(core, facts, history), forgetTool(core, facts, notify)],
     commands: [memoryCommand(facts)],

@@ -6,10 +6,11 @@ import { SkillLibrary } from "../../skills/library.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function skillsFeature({ core, notify }: Parts): Feature {
+export function skillsFeature({ core, notify }: Parts): Feature & { library: SkillLibrary } {
   const library = new SkillLibrary(core);
   let cancelReading: Cancel | undefined;
   return {
+    library,
     rareTools: [readSkillTool(core, library), saveSkillTool(core, library, notify)],
     commands: [skillsCommand(core, library)],
     briefing: skillBriefing(library, core.settings),

@@ -9,7 +9,7 @@ import { Watchers } from "../../secretary/timers/watchers.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function timersFeature({ core, notify, confinement, jobs }: Parts): Feature {
+export function timersFeature({ core, notify, confinement, jobs }: Parts): Feature & { timers: Timers } {
   const tasks: Tasks = {
     begin: (goal, scope) => jobs().begin({ goal, scope, files: [], quiet: true }).id,
     stateOf(id) {
@@ -29,6 +29,7 @@ export function timersFeature({ core, notify, confinement, jobs }: Parts): Featu
     else watchers.look(timer);
   });
   return {
+    timers,
     tools: [setTimerTool(parts)],
     rareTools: [timersTool(parts), watchTool(parts, confinement)],
     commands: [timersCommand(core, timers)],

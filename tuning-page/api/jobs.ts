@@ -1,0 +1,95 @@
+import type { Core } from "../../core/core.ts";
+import type { JobSummary, StepDetail } from "../../orchestrator/jobs.ts";
+import type { CallRecord as ModelCall } from "../../providers/records.ts";
+import type { CallRecord as ToolCall } from "../../runner/runner.ts";
+import type { PageParts } from "../parts.ts";
+import type { Effort, JobRow, JobView, StepView, Work } from "../shapes.ts";
+import { phraseOf } from "./phrase.ts";
+import { type Call, found, idIn, Refused, type Routes } from "./route.ts";
+
+const JOBS_LISTED = 50;
+const CALLS_PER_STEP = 40;
+const LONGEST_TEXT = 2000;
+
+export function jobRowOf(core: Core, { id, name, status, line, resumable }: JobSummary): JobRow {
+  return {
+    id,
+    name,
+    status,
+    line: phraseOf(core, line),
+    canStop: status !== "done" && !resumable,
+    canResume: resumable,
+  };
+}
+
+export function jobRoutes(parts: PageParts): Routes {
+  const { core, jobs } = parts;
+  const act = (verb: "stop" | "resume") => (call: Call) => {
+    const { id, status } = found(jobs.get(idIn(call)), "job");
+    if (!jobs[verb](id)) throw new Refused(409, [`That job is ${status}, so there is nothing to ${verb}.`]);
+  };
+  return {
+    "get /jobs"(): JobRow[] {
+      const listed = new Map([...jobs.active(), ...jobs.recent(JOBS_LISTED)].map((job) => [job.id, job]));
+      return [...listed.values()].map((job) => jobRowOf(core, job));
+    },
+    "get /jobs/:id": (call) => jobViewOf(parts, idIn(call)),
+    "post /jobs/:id/stop": act("stop"),
+    "post /jobs/:id/resume": act("resume"),
+  };
+}
+
+function jobViewOf({ core, jobs, runner, records }: PageParts, id: number): JobView {
+  const job = found(jobs.detail(id), "job");
+  const { work } = found(jobs.get(id), "job").scope;
+  const [modelCalls, toolCalls] = [records.ofWork(work), runner.calls({ work })];
+  // Masked first: a cut could leave half a secret, which masking would no longer know.
+  const clip = (whole: string) => {
+    const text = core.secrets.mask(whole);
+    return text.length > LONGEST_TEXT ? `${text.slice(0, LONGEST_TEXT).toWellFormed()}…` : text;
+  };
+
+  function workWhere(isOurs: (call: { transcript: string }) => boolean): Work {
+    const tools = toolCalls.filter(isOurs);
+    const calls = tools
+      .slice(-CALLS_PER_STEP)
+      .map(({ tool, input, output, outcome, ms }) => ({ tool, input: clip(input), output: clip(output), outcome, ms }));
+    return { effort: effortOf(modelCalls.filter(isOurs), tools), calls, callsLeftOut: tools.length - calls.length };
+  }
+
+  const inSteps = new Set<string>();
+  function stepViewOf({ transcripts, setback, parts, ...step }: StepDetail): StepView {
+    for (const transcript of transcripts) inSteps.add(transcript);
+    return {
+      ...step,
+      ...workWhere(({ transcript }) => transcripts.includes(transcript)),
+      setback: setback && phraseOf(core, setback),
+      tries: transcripts.length,
+      parts: parts.map(stepViewOf),
+    };
+  }
+
+  const steps = job.steps.map(stepViewOf);
+  const before = workWhere(({ transcript }) => transcript === job.handOffTranscript && !inSteps.has(transcript));
+  const { goal, pins, startedAt, workedMs, question } = job;
+  return {
+    ...jobRowOf(core, job),
+    ...{ goal, pins, startedAt, workedMs, steps },
+    question: question && phraseOf(core, { en: question.text, zh: question.text }),
+    effort: effortOf(modelCalls, toolCalls),
+    before: before.calls.length > 0 ? before : undefined,
+  };
+}
+
+function effortOf(modelCalls: readonly ModelCall[], toolCalls: readonly ToolCall[]): Effort {
+  const sum = (field: "promptTokens" | "cachedTokens" | "outputTokens" | "totalMs" | "usd") =>
+    modelCalls.reduce((total, call) => total + (call[field] ?? 0), 0);
+  return {
+    modelCalls: modelCalls.length,
+    promptTokens: sum("promptTokens"),
+    cachedTokens: sum("cachedTokens"),
+    outputTokens: sum("outputTokens"),
+    ms: toolCalls.reduce((total, { ms }) => total + ms, sum("totalMs")),
+    usd: sum("usd"),
+  };
+}

@@ -1,0 +1,77 @@
+import type { Channel } from "../../bridge/channel.ts";
+import type { LineChannel } from "../../bridge/line/channel.ts";
+import { sleep } from "../../core/clock.ts";
+import { modeLines } from "../../core/wording/models.ts";
+import type { PageParts } from "../parts.ts";
+import type { LineQuota, NextModel, State } from "../shapes.ts";
+import { jobRowOf } from "./jobs.ts";
+import { checkedOf, phraseOf } from "./phrase.ts";
+import type { Routes } from "./route.ts";
+
+/** A server that is slow to describe itself must not hold the page up. */
+const MODEL_WAIT_MS = 120;
+const CALLS_SHOWN = 8;
+
+const isLine = (channel: Channel | undefined): channel is LineChannel => channel !== undefined && "quota" in channel;
+
+export function nowRoutes(parts: PageParts): Routes {
+  const { core, models, records, channels, people, jobs } = parts;
+  const { settings } = core;
+  const nextModel = followNextModel(parts);
+  return {
+    async "get /state"(): Promise<State> {
+      const next = await nextModel();
+      const [local, grok] = [models.lanes.local.queue.load, models.lanes.grok.queue.load];
+      return {
+        now: core.clock.now(),
+        lang: settings.get("LEGWORK_LANG") === "zh" ? "zh" : "en",
+        mode: models.mode,
+        modeLine: phraseOf(core, modeLines[models.mode]),
+        modeLocked: settings.sourceOf("LEGWORK_MODE") === "environment",
+        next,
+        queue: { running: local.running + grok.running, waiting: local.waiting + grok.waiting },
+        channels: (["telegram", "line", "terminal"] as const).map((channel) => {
+          const health = channels.get(channel)?.health();
+          const unpaired = channel !== "terminal" && health !== undefined && !people.ownerChat(channel);
+          return { channel, health: health && checkedOf(core, health), unpaired };
+        }),
+        spend: { ...records.spentToday(), limit: settings.get("LEGWORK_DAILY_USD") },
+        jobs: jobs.active().map((job) => jobRowOf(core, job)),
+        calls: records.recent(CALLS_SHOWN),
+        problems: settings.problems,
+      };
+    },
+
+    async "get /line-quota"(): Promise<LineQuota> {
+      const line = channels.get("line");
+      const quota = isLine(line) ? await line.quota() : undefined;
+      return quota && Number.isFinite(quota.limit) ? { limit: quota.limit, left: quota.left } : { limit: null };
+    },
+  };
+}
+
+/** Asks once at a time. While an answer is late the last one stands, unless the settings have changed since. */
+function followNextModel({ core, models }: PageParts): () => Promise<NextModel> {
+  const unknown = (): { last: NextModel; asking?: Promise<void> } => ({ last: { kind: "checking" } });
+  let known = unknown();
+  core.settings.on("change", () => {
+    known = unknown();
+  });
+
+  async function ask(): Promise<NextModel> {
+    const next = await models.serving("main");
+    if (next.kind === "serving") return { ...next, because: next.because && phraseOf(core, next.because) };
+    return { kind: "failed", line: phraseOf(core, next.failure.line), needsSetup: next.failure.kind === "not-set-up" };
+  }
+
+  return async () => {
+    const current = known;
+    current.asking ??= ask().then((next) => {
+      Object.assign(current, { last: next, asking: undefined });
+    });
+    const waited = new AbortController();
+    await Promise.race([current.asking, sleep(core.clock, MODEL_WAIT_MS, waited.signal)]);
+    waited.abort();
+    return current.last;
+  };
+}

@@ -1,0 +1,287 @@
+/** What the API sends. The browser's code shares these types, so this file imports nothing. */
+
+export type PageLang = "en" | "zh";
+/** One of the product's lines, cut into runs of text. The browser never parses markup. */
+export type Phrase = Record<PageLang, { text: string; style?: "code" | "bold" }[]>;
+export type Mode = "local" | "auto" | "grok";
+export type Tier = "main" | "fast";
+export type PhoneName = "telegram" | "line";
+
+export interface Checked {
+  ok: boolean;
+  line: Phrase;
+}
+
+/** Every refusal's body. */
+export interface Problems {
+  problems: string[];
+}
+
+/** One line of a streamed answer. */
+export type Streamed<Progress, Result> = { progress: Progress } | { result: Result } | Problems;
+
+export type NextModel =
+  | { kind: "serving"; route: "local" | "grok"; model: string; window: number; because?: Phrase }
+  | { kind: "failed"; line: Phrase; needsSetup: boolean }
+  | { kind: "checking" };
+
+export interface State {
+  now: number;
+  lang: PageLang;
+  mode: Mode;
+  modeLine: Phrase;
+  modeLocked: boolean;
+  next: NextModel;
+  queue: { running: number; waiting: number };
+  /** `health` is missing for a channel that is not set up. */
+  channels: { channel: PhoneName | "terminal"; health?: Checked; unpaired: boolean }[];
+  spend: { usd: number; estimated: boolean; limit: number };
+  jobs: JobRow[];
+  calls: CallRow[];
+  problems: string[];
+}
+
+/** `limit` is null when LINE sets none. */
+export type LineQuota = { limit: number; left: number } | { limit: null };
+
+export interface CallRow {
+  at: number;
+  model: string;
+  decision: string | null;
+  outcome: string;
+  promptTokens: number | null;
+  cachedTokens: number | null;
+  outputTokens: number | null;
+  firstTokenMs: number | null;
+  totalMs: number;
+}
+
+export interface JobRow {
+  id: number;
+  name: string;
+  status: "started" | "running" | "done" | "blocked";
+  line: Phrase;
+  canStop: boolean;
+  canResume: boolean;
+}
+
+/** What some work took. `ms` is time in the model and in tools. */
+export interface Effort {
+  modelCalls: number;
+  promptTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  ms: number;
+  usd: number;
+}
+
+export interface ToolCallView {
+  tool: string;
+  input: string;
+  output: string;
+  outcome: "ok" | "failed" | "unknown";
+  ms: number;
+}
+
+export interface Work {
+  effort: Effort;
+  calls: ToolCallView[];
+  /** Earlier tool calls that are not in `calls`. */
+  callsLeftOut: number;
+}
+
+export interface StepView extends Work {
+  number: string;
+  task: string;
+  doneWhen: string;
+  check: string;
+  items?: string[];
+  stage: "ready" | "running" | "verifying" | "splitting" | "in-parts" | "done" | "skipped";
+  result?: string;
+  evidence?: {
+    check: "passed" | "failed" | "dropped" | "none";
+    checkOutput?: string;
+    verdict: "passed" | "broken" | "not-asked";
+    reason?: string;
+  };
+  setback?: Phrase;
+  tries: number;
+  escalated: boolean;
+  parts: StepView[];
+}
+
+export interface JobView extends JobRow {
+  goal: string;
+  question?: Phrase;
+  pins: { words: string; question?: string }[];
+  startedAt: number;
+  workedMs: number;
+  effort: Effort;
+  /** What was done in the chat, before it became a job. */
+  before?: Work;
+  steps: StepView[];
+}
+
+export interface SettingView {
+  name: string;
+  group: string;
+  kind: "text" | "secret" | "number" | "choice" | "list" | "flag";
+  help: Record<PageLang, string>;
+  /** As it would be typed. Empty for a secret, and for a setting that is at its default. */
+  value: string;
+  fallback: string;
+  isSet: boolean;
+  locked: boolean;
+  bounds?: { min: number; max: number };
+  choices?: readonly string[];
+}
+
+export interface SettingsView {
+  settings: SettingView[];
+  problems: string[];
+}
+
+/** Null goes back to the default. A value that is as the page showed it changes nothing. */
+export type SettingsEdits = Record<string, string | null>;
+
+export type Failed = { kind: "failed"; line: Phrase };
+
+/** A count that the server did not report is null. */
+export interface Timing {
+  model: string;
+  firstTokenMs: number | null;
+  totalMs: number;
+  promptTokens: number | null;
+  cachedTokens: number | null;
+  outputTokens: number | null;
+  tokensPerSecond: number | null;
+  usd: number;
+}
+
+export type Trial = ({ kind: "answered"; text: string } & Timing) | Failed;
+
+export type MeasureStage = "speed" | "cache" | "tools" | "structure";
+
+export interface Score {
+  right: number;
+  of: number;
+}
+
+export interface Findings {
+  model: string;
+  window: number;
+  slots: number;
+  readPerSecond: number | null;
+  writePerSecond: number | null;
+  /** The share of a repeated prompt that was not read again. */
+  cacheShare: number | null;
+  tools: Score;
+  structure: Score;
+}
+
+export type ProposalReason =
+  "window" | "reading" | "no-cache" | "roomy" | "cold-read" | "slots" | "tools" | "structure";
+
+export interface Proposal {
+  name: string;
+  /** Null for a setting that is left empty. */
+  from: number | null;
+  to: number;
+  reason: ProposalReason;
+}
+
+export type Measurement = ({ kind: "measured"; proposals: Proposal[] } & Findings) | Failed;
+
+export type ChartRange = "day" | "week" | "month";
+
+export interface Period {
+  at: number;
+  calls: number;
+  promptTokens: number;
+  cachedTokens: number;
+  outputTokens: number;
+  meanFirstTokenMs: number | null;
+  meanTotalMs: number;
+  usd: number;
+}
+
+export interface Charts {
+  periodMs: number;
+  /** Oldest first, with the empty ones. */
+  periods: Period[];
+}
+
+export interface GrantRow {
+  id: number;
+  line: Phrase;
+  always: boolean;
+  grantedAt: number;
+}
+
+export interface SkillsView {
+  skills: { name: string; description: string; file: string; always: boolean; removable: boolean }[];
+  broken: { file: string; line: Phrase }[];
+}
+
+export interface MemoryView {
+  brief: string;
+  longest: { brief: number; fact: number };
+  count: number;
+  facts: { id: number; text: string; savedAt: number }[];
+}
+
+export interface TimerRow {
+  id: number;
+  kind: "reminder" | "task" | "watcher";
+  text: string;
+  command: string | null;
+  schedule: Phrase;
+}
+
+export interface StrangerRow {
+  channel: PhoneName;
+  kind: "user" | "group";
+  id: string;
+  name: string | null;
+  messages: number;
+  lastAt: number;
+}
+
+export interface LogEntry {
+  at: number;
+  level: number;
+  message: string;
+  /** The entry's other fields, as JSON; or empty. */
+  details: string;
+}
+
+export interface LogPage {
+  entries: LogEntry[];
+  /** Send it back to get only what is newer. */
+  cursor: string;
+}
+
+export interface FoundServer {
+  url: string;
+  state: "ready" | "loading" | "needs-key";
+  name?: string;
+  models: readonly string[];
+}
+
+export type OptionalStep = "line" | "voice" | "search" | "mail";
+
+export interface SetupView {
+  zone: string;
+  zoneConfirmed: boolean;
+  builtIn: { name: string; bytes?: number; installed: boolean };
+  /** The names of each step's settings. */
+  optional: Record<OptionalStep, { settings: readonly string[] }>;
+}
+
+export interface Pairing {
+  code: string;
+  link?: string;
+  /** The link's QR code, as rows of dark and light. */
+  qr?: boolean[][];
+  expiresAt: number;
+}

@@ -1,0 +1,79 @@
+import { join } from "node:path";
+import express, { type ErrorRequestHandler, type Request, type Response } from "express";
+import * as z from "zod";
+import { messageOf } from "../core/errors.ts";
+import { packageRoot } from "../core/package-root.ts";
+import { chartRoutes } from "./api/charts.ts";
+import { jobRoutes } from "./api/jobs.ts";
+import { keptRoutes } from "./api/kept.ts";
+import { logRoutes } from "./api/log.ts";
+import { nowRoutes } from "./api/now.ts";
+import { type Handler, Refused, type Routes } from "./api/route.ts";
+import { settingRoutes } from "./api/settings.ts";
+import { setupRoutes } from "./api/setup.ts";
+import { trialRoutes } from "./api/trials.ts";
+import type { PageParts } from "./parts.ts";
+
+const LARGEST_BODY = "256kb";
+const ClientError = z.object({ status: z.int().min(400).max(499) });
+
+/** These hold only the API's own fixed words, which must survive a placeholder key such as "local" or "none". */
+const OWN_WORDS = new Set(["kind", "mode", "route", "status", "stage", "group", "channel", "style", "lang", "choices"]);
+
+/** The page's files and its API, for requests that the door has let in. */
+export function createSite(parts: PageParts) {
+  const { secrets, log } = parts.core;
+  /** The one way out: every answer, progress line and error is masked here. */
+  const masked = (body: unknown) =>
+    JSON.stringify(body, (key, value) =>
+      typeof value === "string" && !OWN_WORDS.has(key) ? secrets.mask(value) : value,
+    );
+
+  const serve = (handler: Handler) => async (request: Request, response: Response) => {
+    const left = new AbortController();
+    response.on("close", () => left.abort());
+    const result = await handler({
+      input: { ...request.query, ...request.body, ...request.params },
+      signal: left.signal,
+      report(progress) {
+        if (!response.headersSent) response.type("application/x-ndjson");
+        response.write(`${masked({ progress })}\n`);
+      },
+    });
+    if (response.headersSent) response.end(`${masked({ result })}\n`);
+    else response.type("json").end(masked(result ?? null));
+  };
+
+  const explain: ErrorRequestHandler = (error, _request, response, _next) => {
+    const { status, problems } = refusalFor(error);
+    if (status === 500) log.info({ err: error }, "a request to the page failed");
+    if (!response.headersSent) response.status(status).type("json");
+    response.end(`${masked({ problems })}\n`);
+  };
+
+  const site = express().disable("x-powered-by");
+  site.use(express.static(join(packageRoot, "dist", "page"), { cacheControl: false }));
+  // Read as JSON whatever type it claims, so that a body is never silently ignored.
+  site.use(express.json({ limit: LARGEST_BODY, type: () => true }));
+  const areas = [nowRoutes, jobRoutes, settingRoutes, trialRoutes, chartRoutes, keptRoutes, logRoutes, setupRoutes];
+  const routes: Routes = Object.assign({}, ...areas.map((area) => area(parts)));
+  for (const [route, handler] of Object.entries(routes)) {
+    const [method, path] = route.split(" ") as ["get" | "post" | "patch" | "delete", string];
+    site[method](`/api${path}`, serve(handler));
+  }
+  site.use(({ method, path }) => {
+    throw new Refused(404, [`There is no ${method} ${path}.`]);
+  });
+  return site.use(explain);
+}
+
+function refusalFor(error: unknown): { status: number; problems: string[] } {
+  if (error instanceof Refused) return error;
+  if (error instanceof z.ZodError) {
+    return { status: 400, problems: error.issues.map(({ path, message }) => `${path.join(".")}: ${message}`) };
+  }
+  const status = ClientError.safeParse(error).data?.status ?? 500;
+  // The JSON parser quotes the body, which may hold a secret that is not yet known as one.
+  if (status === 400 && error instanceof SyntaxError) return { status, problems: ["The request is not valid JSON."] };
+  return { status, problems: [status === 413 ? `The request is over ${LARGEST_BODY}.` : messageOf(error)] };
+}

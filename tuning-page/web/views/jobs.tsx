@@ -1,0 +1,116 @@
+import { useRef } from "preact/hooks";
+import type { JobRow, JobView } from "../../shapes.ts";
+import { send } from "../api.ts";
+import { Badge, Button, Card, Empty, Figures, Notice, Once, Refused, Say } from "../controls.tsx";
+import { LIVE_MS, useData, useTask } from "../hooks.ts";
+import { useSpeech } from "../language.ts";
+import { Steps } from "./steps.tsx";
+
+export function JobsView({ chosen }: { chosen?: number }) {
+  const { t } = useSpeech();
+  const jobs = useData<JobRow[]>("/jobs", LIVE_MS);
+  // The list's order changes as jobs end, and the one being read must not change with it.
+  const first = useRef<number | undefined>(undefined);
+  first.current ??= jobs.data?.[0]?.id;
+  const id = chosen ?? first.current;
+  return (
+    <Once loaded={jobs}>
+      {(rows) =>
+        id === undefined ? (
+          <Empty>
+            {t(
+              "No jobs yet. A request becomes one when it needs more than a few tool calls.",
+              "還沒有工作。需要多次使用工具的要求，會自動變成一件工作。",
+            )}
+          </Empty>
+        ) : (
+          <div class="jobs">
+            <nav aria-label={t("Jobs", "工作")}>
+              {rows.map((job) => (
+                <JobLink key={job.id} job={job} isChosen={job.id === id} brief />
+              ))}
+            </nav>
+            <Job key={id} id={id} onChange={jobs.reload} />
+          </div>
+        )
+      }
+    </Once>
+  );
+}
+
+function Status({ status }: Pick<JobRow, "status">) {
+  const { t } = useSpeech();
+  const words = {
+    started: t("started", "開始了"),
+    running: t("running", "還在跑"),
+    done: t("done", "做完"),
+    blocked: t("blocked", "被擋住"),
+  };
+  return <Badge tone={status === "done" ? "good" : status === "blocked" ? "warn" : "busy"}>{words[status]}</Badge>;
+}
+
+export const JobLink = ({ job, isChosen, brief }: { job: JobRow; isChosen?: boolean; brief?: boolean }) => (
+  <a class="job-link" href={`#/jobs/${job.id}`} aria-current={isChosen}>
+    {brief ? <span>{job.name}</span> : <Say line={job.line} />}
+    {brief && <Status status={job.status} />}
+  </a>
+);
+
+function Job({ id, onChange }: { id: number; onChange(): void }) {
+  const { t, count, duration, moment, percent, usd } = useSpeech();
+  const loaded = useData<JobView>(`/jobs/${id}`, LIVE_MS);
+  const acting = useTask(() => {
+    loaded.reload();
+    onChange();
+  });
+  const act = (verb: "stop" | "resume") => () => acting.run(() => send("POST", `/jobs/${id}/${verb}`));
+  return (
+    <Once loaded={loaded}>
+      {({ effort, ...job }) => (
+        <Card
+          title={job.name}
+          aside={
+            <div class="actions">
+              {job.canStop && <Button onClick={act("stop")}>{t("Stop", "停止")}</Button>}
+              {job.canResume && (
+                <Button look="primary" onClick={act("resume")}>
+                  {t("Resume", "繼續")}
+                </Button>
+              )}
+            </div>
+          }
+        >
+          <p class="soft">
+            <Say line={job.line} />
+          </p>
+          <Refused refusal={acting.refusal} />
+          {job.question && (
+            <Notice tone="warn">
+              <Say line={job.question} />
+              <p>{t("Answer it in the chat.", "請在對話裡回答。")}</p>
+            </Notice>
+          )}
+          <blockquote>
+            <p>{job.goal}</p>
+            {job.pins.map(({ question, words }) => (
+              <p>{question ? `${question} → ${words}` : `+ ${words}`}</p>
+            ))}
+          </blockquote>
+          <Figures
+            of={[
+              [t("Started", "開始"), moment(job.startedAt)],
+              [t("Worked", "執行時間"), duration(job.workedMs)],
+              [
+                t("Tokens in / out", "輸入／輸出 token"),
+                `${count(effort.promptTokens)} / ${count(effort.outputTokens)}`,
+              ],
+              [t("Cached", "快取"), percent(effort.promptTokens ? effort.cachedTokens / effort.promptTokens : null)],
+              ...(effort.usd > 0 ? [[t("Cost", "花費"), usd(effort.usd)] as const] : []),
+            ]}
+          />
+          <Steps steps={job.steps} before={job.before} isLive={job.status === "running"} />
+        </Card>
+      )}
+    </Once>
+  );
+}
