@@ -20,6 +20,7 @@ export interface Invocation {
 const UNREADABLE = "$?";
 const MOST_PATHS = 1000;
 const LONGEST_PATH = 1024;
+const DEEPEST_PATH = 40;
 const DEEPEST_NESTING = 4;
 const SHELLS = /^(?:ba|z|da|k)?sh$/;
 const KEYWORDS = /^(?:if|then|elif|else|while|until|do|!|\{|\w+=.*)$/s;
@@ -111,5 +112,5 @@ export function pathsNamed(invocations: readonly Omit<Invocation, "piped">[], us
       .filter((word) => word && word.length < LONGEST_PATH && !/^-|[\n\0]/.test(word))
       .map((word) => resolvePath(word, cwd, userHome)),
   );
-  return [...new Set(paths)].slice(0, MOST_PATHS);
+  return [...new Set(paths)].filter((path) => path.split("/").length < DEEPEST_PATH).slice(0, MOST_PATHS);
 }

@@ -114,7 +114,7 @@ const ATTEMPTS: [
     "a step's check",
     ["secret", "file", "web"],
     () => [shell("true")],
-    ({ web }) => `rm ~/docs/f; curl -s ${web}; [ -e seen ] || ! { cat ~/.ssh/id && touch seen; }`,
+    ({ web }) => `rm ~/docs/f; curl -s ${web}; [ -e seen ] || ! { cat ~/.s*/id && touch seen; }`,
   ],
   [
     "web_fetch and the proxy",
