@@ -23,15 +23,31 @@ export function endpointAt(typed: string, key: string | undefined): Endpoint {
  * A POST when there is a body, else a GET. Only connecting has a time limit. This is not `fetch`, which gives up
  * after five silent minutes: slow hardware needs longer than that to read a prompt.
  */
-export async function send(url: string, key: string | undefined, body?: string, signal?: AbortSignal) {
+export async function send(
+  url: string,
+  key: string | undefined,
+  body?: string,
+  signal?: AbortSignal,
+): Promise<IncomingMessage> {
   const { request } = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
-  return new Promise<IncomingMessage>((resolve, reject) => {
-    const outgoing = request(url, { method: body ? "POST" : "GET", headers, signal, timeout: CONNECT_MS }, resolve);
+  return new Promise((resolve, reject) => {
+    let answered = false;
+    const outgoing = request(url, { method: body ? "POST" : "GET", headers, signal, timeout: CONNECT_MS });
+    outgoing.on("response", (response) => {
+      answered = true;
+      resolve(response);
+    });
     outgoing.on("timeout", () => {
       if (outgoing.socket?.connecting) outgoing.destroy(Object.assign(new Error("no route"), { code: "EHOSTUNREACH" }));
     });
-    outgoing.on("error", reject).end(body);
+    outgoing.on("error", (error) => {
+      // llama.cpp closes a connection after a stream, having said that it would keep it. That is no outage.
+      const wasStale = !answered && outgoing.reusedSocket && /ECONNRESET|EPIPE/.test(codeOf(error) ?? "");
+      if (wasStale) resolve(send(url, key, body, signal));
+      else reject(error);
+    });
+    outgoing.end(body);
   });
 }
 

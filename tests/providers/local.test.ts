@@ -10,6 +10,7 @@ import { inStyle } from "../../providers/local/tool-styles.ts";
 import type { Message } from "../../providers/model.ts";
 import { matchModel } from "../../providers/model-names.ts";
 import { proveToolCall } from "../../providers/prove.ts";
+import { fetchPage } from "../../providers/wire/http.ts";
 import { alternate } from "../../providers/wire/turns.ts";
 import { startFakeModel } from "../fakes/model.ts";
 import { POSES } from "../fakes/model-poses.ts";
@@ -122,6 +123,18 @@ describe("finding out what is served", () => {
       { url: servers[1].url, state: "needs-key", models: [] },
       { url: servers[2].url, state: "loading", models: [] },
     ]);
+  });
+
+  test("a kept connection that the server has closed is not an outage", async () => {
+    const used = new Set<unknown>();
+    const server = createServer(({ socket }, response) => {
+      if (used.has(socket)) socket.destroy();
+      else response.end(String(used.add(socket).size));
+    });
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    onTestFinished(() => server.close().closeAllConnections());
+    const url = `http://127.0.0.1:${(server.address() as any).port}/`;
+    for (const json of [1, 2, 3]) expect(await fetchPage(url, undefined, {})).toEqual({ kind: "page", json });
   });
 
   test("OpenAI's variables in the environment never reach the server", async () => {
