@@ -20,10 +20,11 @@ const LOOKS = {
 const line = await startFakeLine();
 line.quota.used = 38;
 const world = await openWorld({
-  env: { ...line.env, LINE_OWNER_ID: undefined, LEGWORK_HANDOFF_ROUND: "1" },
+  env: { ...line.env, GROK_CLI: "no-such-grok", LEGWORK_HANDOFF_ROUND: "1" },
   model: { models: [MODEL], window: 32_768, slots: 2 },
 });
 const { app, clock } = world;
+app.core.settings.save({ LEGWORK_MODE: "auto" });
 const wave = (index: number) => Math.abs(Math.sin(index * 12.9898));
 const sample = (index: number, at: number) => {
   const promptTokens = Math.round(1200 + 5000 * wave(index));
@@ -61,7 +62,6 @@ try {
       await page.locator("main .card").first().waitFor();
       await page.locator("[aria-busy=true]").first().waitFor({ state: "detached" });
       if (view === "jobs") await page.locator(".steps summary", { hasText: "expenses.csv" }).first().click();
-      if (view === "setup") await page.locator("summary", { hasText: "LINE" }).click();
       if (view === "tune") await page.getByLabel("LEGWORK_TOOL_SECONDS").fill("300");
       if (view === "test") {
         for (const button of await page.locator(".primary").all()) await button.click();

@@ -96,9 +96,9 @@ function App() {
               value={theme}
               onChange={(event) => chooseTheme(event.currentTarget.value as typeof theme)}
             >
-              <option value="system">{t("System", "跟隨系統")}</option>
-              <option value="light">{t("Light", "淺色")}</option>
-              <option value="dark">{t("Dark", "深色")}</option>
+              <option value="system">{t("◐ Auto", "◐ 自動")}</option>
+              <option value="light">{t("○ Light", "○ 淺色")}</option>
+              <option value="dark">{t("● Dark", "● 深色")}</option>
             </select>
           </div>
         </header>

@@ -147,6 +147,16 @@ function Calls({ calls }: { calls: CallRow[] }) {
     triage: t("triage", "分流"),
     report: t("report", "報告"),
   };
+  const mishaps: Record<string, string> = {
+    preempted: t("gave way to you", "讓位給你"),
+    cancelled: t("cancelled", "已取消"),
+    down: t("server down", "伺服器離線"),
+    loading: t("not ready", "尚未就緒"),
+    overflow: t("too long", "內容過長"),
+    garbled: t("unreadable", "無法解讀"),
+    "bad-key": t("key refused", "金鑰遭拒"),
+    "no-credit": t("no credit", "額度不足"),
+  };
   return (
     <Card title={t("Latest model calls", "最近的模型呼叫")}>
       {calls.length === 0 ? (
@@ -170,7 +180,7 @@ function Calls({ calls }: { calls: CallRow[] }) {
                 <td class="soft whole">{time(at)}</td>
                 <td>
                   {model} {decision && <Badge tone="off">{purposes[decision] ?? decision}</Badge>}{" "}
-                  {outcome !== "answered" && <Badge tone="warn">{outcome}</Badge>}
+                  {outcome !== "answered" && <Badge tone="warn">{mishaps[outcome] ?? t("failed", "失敗")}</Badge>}
                 </td>
                 <td class="number wide">{count(promptTokens)}</td>
                 <td class="number wide">

@@ -121,6 +121,9 @@ function SettingRow({ setting, edits }: { setting: SettingView; edits: Edits }) 
   const typed = edit === undefined ? setting.value : (edit ?? "");
   const isOutside = bounds && typed.trim() !== "" && !(Number(typed) >= bounds.min && Number(typed) <= bounds.max);
   const range = bounds && `${count(bounds.min)}–${count(bounds.max)}`;
+  const usual = bounds ? count(Number(fallback)) : fallback;
+  const hints = [!choices && fallback && t(`Default ${usual}`, `預設 ${usual}`), range];
+  const saved = locked ? "••••••••" : t("Saved; type to replace", "已儲存，輸入即可更換");
   const hasSecret = kind === "secret" && isSet && edit !== null;
   const control = {
     id: name,
@@ -132,7 +135,7 @@ function SettingRow({ setting, edits }: { setting: SettingView; edits: Edits }) 
   return (
     <li class={edit === undefined ? "setting" : "setting edited"}>
       <div>
-        <label for={name}>{name}</label> {locked && <Badge tone="off">{t("Locked", "已鎖定")}</Badge>}
+        <label for={name}>{name}</label> {locked && <Badge tone="off">{t("Set by the environment", "由環境變數鎖定")}</Badge>}
         <p class="soft" id={`${name}-help`}>
           {help[lang]}
         </p>
@@ -160,14 +163,12 @@ function SettingRow({ setting, edits }: { setting: SettingView; edits: Edits }) 
             inputMode={kind === "number" ? "decimal" : undefined}
             autocomplete={kind === "secret" ? "new-password" : "off"}
             spellcheck={false}
-            placeholder={hasSecret ? t("Saved; type to replace", "已儲存，輸入即可更換") : fallback}
+            placeholder={hasSecret ? saved : fallback}
             aria-invalid={isOutside}
           />
         )}
         <small class={isOutside ? "wrong" : undefined}>
-          {locked
-            ? t("Set by the environment", "由環境變數設定")
-            : [!choices && fallback && t(`Default ${fallback}`, `預設 ${fallback}`), range].filter(Boolean).join(" · ")}
+          {hints.filter(Boolean).join(" · ")}
           {isSet && !locked && edit !== null && (
             <Button look="quiet" onClick={() => edits.set(setting, null)}>
               {kind === "secret" ? t("Remove", "移除") : t("Reset", "還原")}
