@@ -1,8 +1,8 @@
 import type { Core } from "../core/core.ts";
 import type { Notify } from "../core/notice.ts";
 import type { Jobs } from "../orchestrator/jobs.ts";
-import type { Confinement } from "../runner/confinement.ts";
-import type { BeforeEffects, Gate } from "../runner/tool.ts";
+import type { Changes, Confinement } from "../runner/confinement.ts";
+import type { Gate } from "../runner/tool.ts";
 
 /** What a file in `features/` is given. */
 export interface Parts {
@@ -11,7 +11,8 @@ export interface Parts {
   gate: Gate;
   confinement: Confinement;
   /** Checkpoints an effect that a tool learns of only while it runs. */
-  before: BeforeEffects;
+  before: Changes["before"];
+  after: Changes["after"];
   /** Jobs are built from the features' tools, so ask for them only once the product is running. */
   jobs(): Jobs;
 }

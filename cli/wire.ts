@@ -21,7 +21,7 @@ import type { Action } from "../core/notice.ts";
 import type { Jobs } from "../orchestrator/jobs.ts";
 import { askOwner } from "../runner/ask-owner.ts";
 import { BuiltInRunner } from "../runner/built-in.ts";
-import type { BeforeEffects } from "../runner/tool.ts";
+import type { Changes } from "../runner/confinement.ts";
 import type { Feature } from "./feature.ts";
 import { filesFeature } from "./features/files.ts";
 import { jobsFeature } from "./features/jobs.ts";
@@ -66,8 +66,15 @@ export function wire(core: Core) {
   const safety = safetyFeature(core, notify);
   const { models } = serving;
   const { gate, confinement } = safety;
-  const before: BeforeEffects = (effects, scope) => undo.changes.before(effects, scope);
-  const parts: Parts = { core, notify, gate, confinement, before, jobs: (): Jobs => jobs };
+  const parts: Parts = {
+    core,
+    notify,
+    gate,
+    confinement,
+    before: (effects, scope) => changes.before(effects, scope),
+    after: (effects, scope) => changes.after(effects, scope),
+    jobs: (): Jobs => jobs,
+  };
   const undo = undoFeature(parts);
   const [memory, timers, skills] = [memoryFeature(parts), timersFeature(parts), skillsFeature(parts)];
   const own: Feature = { tools: [sendFileTool(core, notify), askOwner] };
@@ -77,7 +84,7 @@ export function wire(core: Core) {
     withTools.flatMap((feature) => feature.rareTools ?? []),
   );
 
-  const { changes } = undo;
+  const changes: Changes = undo.changes;
   const runner = new BuiltInRunner({
     core,
     models,
