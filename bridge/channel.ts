@@ -109,6 +109,9 @@ export interface Health {
   line: Line;
 }
 
+/** The most that `deliver` is given at once, so that a long backlog costs the same per message as a short one. */
+export const MOST_HANDED_OVER = 50;
+
 export interface Channel {
   /** Returns at once and keeps trying by itself; it ends when `signal` aborts. `wake` unparks a chat's outbox. */
   listen(port: { receive: Receive; wake(chat: string): void }, signal: AbortSignal): void;

@@ -1,6 +1,6 @@
 import type { Database } from "../core/database.ts";
 import type { Notice } from "../core/notice.ts";
-import type { Button, Outgoing } from "./channel.ts";
+import { type Button, MOST_HANDED_OVER, type Outgoing } from "./channel.ts";
 
 const MIGRATIONS = [
   `CREATE TABLE outbox (
@@ -31,8 +31,6 @@ const MIGRATIONS = [
 
 /** How many delivered messages can still be traced to their job or card. */
 const DELIVERED_KEPT = 10_000;
-/** The most that a channel is shown at once, so that a long backlog costs the same per message as a short one. */
-const BATCH = 50;
 const LAST_PLACE = "(SELECT coalesce(max(place), 0) + 1 FROM outbox WHERE chat = :chat)";
 
 type Body = Pick<Outgoing, "text" | "buttons" | "file" | "ends">;
@@ -77,7 +75,8 @@ export class OutboxStore {
   }
 
   waiting(chat: string, forOwner: boolean): Outgoing[] {
-    return this.db.all<Row>(`SELECT * FROM outbox WHERE chat = ? ORDER BY place LIMIT ${BATCH}`, chat).map((row) => ({
+    const sql = `SELECT * FROM outbox WHERE chat = ? ORDER BY place LIMIT ${MOST_HANDED_OVER}`;
+    return this.db.all<Row>(sql, chat).map((row) => ({
       ...(JSON.parse(row.body) as Body),
       id: row.id,
       chat,

@@ -6,6 +6,7 @@ import { parseMarkdown } from "../markdown/parse.ts";
 import { toPlain } from "../markdown/rich-text.ts";
 import { split } from "../markdown/split.ts";
 import { COLLECT } from "./events.ts";
+import { clip, disarmed, hasAddress, unpreviewed } from "./previews.ts";
 import type { Note } from "./store.ts";
 
 const BUBBLE_LENGTH = 5000;
@@ -45,11 +46,6 @@ export function render(item: Outgoing, lang: Lang): Rendered {
     else parts.push(addition);
   }
   return { ...item, parts };
-}
-
-function clip(text: string, length: number): string {
-  if (text.length <= length) return text;
-  return `${text.slice(0, length - 1).replace(/[\ud800-\udbff]$/, "")}…`;
 }
 
 /** Joins neighbours that fit in one bubble, from the start, until few enough are left. */
@@ -92,15 +88,20 @@ export function pack(
   return { bubbles, buttons: buttons.slice(0, QUICK_REPLIES) };
 }
 
-/** Plain `text` messages, in which nothing that a model wrote can become markup or a button. */
-export function messagesOf({ bubbles, buttons }: Batch): messagingApi.TextMessage[] {
+/** The batch as nothing but text, for when LINE has refused it. Undefined when it is that already. */
+export function asBareText({ bubbles, buttons }: Batch): Batch | undefined {
+  if (buttons.length === 0 && !bubbles.some(({ text }) => hasAddress(text))) return undefined;
+  return { bubbles: bubbles.map(({ text, covers }) => ({ text: disarmed(text), covers })), buttons: [] };
+}
+
+export function messagesOf({ bubbles, buttons }: Batch): messagingApi.Message[] {
   const items = buttons.map(({ label, id }): messagingApi.QuickReplyItem => {
     const shown = clip(label.trim() || "…", LABEL_LENGTH);
-    return { type: "action", action: { type: "postback", label: shown, displayText: shown, data: id } };
+    // A tap posts `displayText` in the chat as a text message.
+    return { type: "action", action: { type: "postback", label: shown, displayText: disarmed(shown), data: id } };
   });
   return bubbles.map(({ text }, index) => ({
-    type: "text",
-    text,
+    ...unpreviewed(text),
     ...(index === bubbles.length - 1 && items.length > 0 && { quickReply: { items } }),
   }));
 }

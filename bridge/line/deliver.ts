@@ -1,9 +1,9 @@
 import type { Core } from "../../core/core.ts";
 import type { Lang, Line } from "../../core/wording/line.ts";
 import { lineLines } from "../../core/wording/line-channel.ts";
-import type { Delivery, Ledger, Outgoing } from "../channel.ts";
+import { type Delivery, type Ledger, MOST_HANDED_OVER, type Outgoing } from "../channel.ts";
 import { BUBBLES, pack, type Rendered, render } from "./batch.ts";
-import { isStale, isWorthAPush, mayPush, shouldReply, TOKEN_MS } from "./policy.ts";
+import { isStale, isWorthAPush, MAYBE_SENT, mayPush, shouldReply, TOKEN_MS } from "./policy.ts";
 import type { Presences } from "./presence.ts";
 import type { QuotaMeter } from "./quota.ts";
 import type { Sender, Sent } from "./send.ts";
@@ -54,11 +54,16 @@ export function createDelivery(core: Core, { store, sender, quota, presences, la
     const { chat } = first;
     const jobGoesOn = (item: Rendered) => item.job !== undefined && !isWorthAPush(item);
     const expectMore = presences.isWorking(chat) || jobGoesOn(items.at(-1) ?? first);
-    const batch = pack(store.notes(chat), items, { lang: langOf(chat), expectMore });
+    const lang = langOf(chat);
+    const notes = store.notes(chat);
+    if (items.some(({ memo }) => memo === MAYBE_SENT)) notes.push({ id: 0, text: lineLines.mayRepeat[lang] });
+    const batch = pack(notes, items, { lang, expectMore });
     // The outbox replaces cards and lines of progress, and a memo would go with them.
     const lasting = items.find(({ kind, card }) => kind !== "progress" && card === undefined) ?? first;
-    const sent = await sender.send(chat, batch, token, { ledger, item: lasting.id });
+    const sent = await sender.send(chat, batch, token, { ledger, item: lasting.id, memoBefore: lasting.memo });
     if (sent === "bad-content") {
+      // The fault may be any one's, so only an item that is refused alone is blamed.
+      if (items.length > 1) return send([first], ledger, token);
       // Even as bare text it was refused. It must not block the chat for ever.
       core.log.warn({ chat }, "LINE refused a message as plain text, so it was given up. The log has LINE's reason.");
       if (!(first.forOwner && ledger.reroute(first.id, "telegram"))) ledger.finish(first.id);
@@ -69,9 +74,14 @@ export function createDelivery(core: Core, { store, sender, quota, presences, la
   }
 
   async function push(chat: string, waiting: readonly Rendered[], ledger: Ledger): Promise<Delivery> {
-    const due = waiting.filter((item) => isWorthAPush(item) && item.cursor < UNASKED_PARTS);
+    const [first, ...rest] = waiting.filter(
+      ({ kind, cursor, memo }) => kind !== "progress" && cursor < UNASKED_PARTS && memo !== MAYBE_SENT,
+    );
     // A push to a group costs one for each member.
-    if (due.length === 0 || isGroup(chat)) return { kind: "parked" };
+    if (!first || isGroup(chat)) return { kind: "parked" };
+    // So many small notices may be hiding a reminder behind them.
+    const due = [first, ...rest].filter((item) => isWorthAPush(item) || waiting.length >= MOST_HANDED_OVER);
+    if (due.length === 0) return { kind: "parked" };
     const allowance = await quota.read();
     // A token that came meanwhile has woken the outbox, which calls again at once.
     if (store.tokens(chat).length > 0) return { kind: "parked" };
@@ -80,14 +90,13 @@ export function createDelivery(core: Core, { store, sender, quota, presences, la
       const desperate = due.some((item) => mayPush(item, allowance) === "last-resort");
       if (!desperate) return { kind: "parked", untilMs: quota.recheckInMs() };
     }
-    const [first, ...rest] = waiting.filter(({ kind, cursor }) => kind !== "progress" && cursor < UNASKED_PARTS);
-    return first ? send([first, ...rest], ledger) : { kind: "parked" };
+    return send([first, ...rest], ledger);
   }
 
   return async function deliver(outgoing: readonly Outgoing[], ledger: Ledger): Promise<Delivery> {
     const chat = outgoing[0]?.chat;
     if (chat === undefined) return { kind: "parked" };
-    const unsure = outgoing.find(({ memo }) => memo);
+    const unsure = outgoing.find(({ memo }) => memo && memo !== MAYBE_SENT);
     if (unsure?.memo) return deliveryFor(await sender.resume(unsure.memo, { ledger, item: unsure.id }), chat);
 
     await presences.settled(chat);
@@ -95,7 +104,8 @@ export function createDelivery(core: Core, { store, sender, quota, presences, la
     const [first, ...rest] = rendered
       .filter((item) => !setAside(item, rendered, ledger))
       .sort((a, b) => Number(a.cursor >= UNASKED_PARTS) - Number(b.cursor >= UNASKED_PARTS));
-    if (!first) return PROGRESSED;
+    // What was set aside has made room for more, which the outbox now hands over.
+    if (!first || rest.length + 1 < rendered.length) return PROGRESSED;
 
     const waiting: [Rendered, ...Rendered[]] = [first, ...rest];
     const tokens = store.tokens(chat);

@@ -24,6 +24,9 @@ export interface Quota {
   monthLeft: number;
 }
 
+/** The memo of an item that went in a reply whose outcome was never learnt. It goes again only in another reply. */
+export const MAYBE_SENT = "maybe-sent";
+
 /** Where a file is can wait for the answer or report that follows it. */
 export const isWorthAPush = ({ kind, file }: Outgoing) =>
   file === undefined && ["answer", "result", "question", "reminder"].includes(kind);

@@ -2,19 +2,22 @@ import { randomUUID } from "node:crypto";
 import type { Core } from "../../core/core.ts";
 import { addressOf, type Ledger } from "../channel.ts";
 import type { Called, LineApi } from "./api.ts";
-import { type Batch, messagesOf } from "./batch.ts";
-import { TOKEN_MS } from "./policy.ts";
+import { asBareText, type Batch, messagesOf } from "./batch.ts";
+import { MAYBE_SENT, TOKEN_MS } from "./policy.ts";
 import type { QuotaMeter } from "./quota.ts";
 import type { LineStore, ReplyToken } from "./store.ts";
 
 /** One request. It is stored before it is made, and made again, unchanged, until its outcome is known. */
-export type Attempt = { chat: string; batch: Batch } & ({ token: ReplyToken } | { retryKey: string });
+export type Attempt = { chat: string; batch: Batch; memoBefore?: string } & (
+  | { token: ReplyToken }
+  | { retryKey: string }
+);
 
 export type Sent =
   | "delivered"
   /** Not known, or not now. */
   | "later"
-  /** Certainly not delivered, and this way is closed: the token is dead, or the quota spent. */
+  /** This way is closed: the token is dead, or the quota spent. */
   | "another-way"
   | "bad-content"
   | "refused";
@@ -23,6 +26,8 @@ export type Sent =
 export interface Entry {
   ledger: Ledger;
   item: number;
+  /** The memo that the item gets back if the attempt certainly fails. */
+  memoBefore?: string;
 }
 
 type Answer = Called<{ sentMessages?: { id: string }[] } | null>;
@@ -53,6 +58,7 @@ export function createSender({ db, clock, log }: Core, api: LineApi, store: Line
             store.dropNote(cover.note);
             continue;
           }
+          entry?.ledger.remember(cover.item, undefined);
           entry?.ledger.advance(cover.item, cover.cursor, [id]);
           if (cover.whole) entry?.ledger.finish(cover.item);
         }
@@ -63,11 +69,15 @@ export function createSender({ db, clock, log }: Core, api: LineApi, store: Line
 
   /** `doubt` means that an earlier try may have got through. */
   async function settle(attempt: Attempt, entry: Entry | undefined, doubt: boolean): Promise<Sent> {
-    const forget = () => entry?.ledger.remember(entry.item, undefined);
+    const forget = () => entry?.ledger.remember(entry.item, attempt.memoBefore);
     const isReply = "token" in attempt;
     if (isReply && clock.now() - attempt.token.at >= TOKEN_MS.life) {
-      // A lapsed token can no longer tell us what happened, and twice is better than never.
-      forget();
+      // A lapsed token can no longer tell what happened, and only a definite refusal earns a push.
+      db.transaction(() => {
+        forget();
+        for (const cover of doubt ? attempt.batch.bubbles.flatMap(({ covers }) => covers) : [])
+          if ("item" in cover) entry?.ledger.remember(cover.item, MAYBE_SENT);
+      });
       return "another-way";
     }
     const answer = await request(attempt);
@@ -96,10 +106,11 @@ export function createSender({ db, clock, log }: Core, api: LineApi, store: Line
         return "later";
       case "bad-content": {
         forget();
-        if (attempt.batch.buttons.length === 0) return "bad-content";
-        return send(attempt.chat, { ...attempt.batch, buttons: [] }, isReply ? attempt.token : undefined, entry);
+        const bare = asBareText(attempt.batch);
+        return bare ? send(attempt.chat, bare, isReply ? attempt.token : undefined, entry) : "bad-content";
       }
       case "refused":
+        if (isReply && doubt) return "later";
         forget();
         return isReply ? "another-way" : "refused";
     }
@@ -107,7 +118,8 @@ export function createSender({ db, clock, log }: Core, api: LineApi, store: Line
 
   /** A reply when there is a token, else a push. */
   function send(chat: string, batch: Batch, token: ReplyToken | undefined, entry?: Entry): Promise<Sent> {
-    const attempt: Attempt = token ? { chat, batch, token } : { chat, batch, retryKey: randomUUID() };
+    const way = token ? { token } : { retryKey: randomUUID() };
+    const attempt: Attempt = { chat, batch, memoBefore: entry?.memoBefore, ...way };
     db.transaction(() => {
       if (token) store.dropToken(token);
       entry?.ledger.remember(entry.item, JSON.stringify(attempt));

@@ -17,6 +17,11 @@ export const lineLines = {
     zh: "目前還沒有新的消息。",
     ja: "新しいお知らせはまだありません。",
   },
+  mayRepeat: {
+    en: "I could not tell whether my earlier reply reached you, so some of this may be a repeat.",
+    zh: "我無法確認先前的回覆有沒有送達，所以以下內容可能有重複。",
+    ja: "先ほどの返信が届いたか確認できなかったため、以下は重複しているかもしれません。",
+  },
   typeOneOf: (labels: string): Line => ({
     en: `Tap or type: ${labels}`,
     zh: `點選或輸入：${labels}`,

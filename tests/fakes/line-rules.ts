@@ -30,9 +30,9 @@ function load(name: keyof typeof FILES) {
     type: "object",
     required: ["type"],
     properties: { type: { enum: Object.keys(mapping) } },
-    // Rich messages are not sent, and are most of the document.
+    // Kinds that are never sent are not worth compiling.
     allOf: Object.entries(mapping)
-      .filter(([type]) => !["flex", "template", "imagemap", "textV2"].includes(type))
+      .filter(([type]) => !["template", "imagemap", "textV2", "carousel"].includes(type))
       .map(([type, $ref]) => ({ anyOf: [{ properties: { type: { not: { const: type } } } }, { $ref }] })),
   });
   const schemas = Object.entries<Json>(components.schemas).map(([key, schema]) => [
@@ -59,10 +59,33 @@ export function requestViolation(method: string, path: string, body: Json | unde
   return ref ? check(ref, body) : body && "it takes no body";
 }
 
+/** What a message shows as its words, and where a tap on it can lead. */
+export function contentOf({ type, text, contents }: Json): { text: string; links: string[] } {
+  if (type === "text") return { text, links: [] };
+  const components: Json[] = [contents.body, contents.footer].flatMap((box) => box?.contents ?? []);
+  const words = components.filter(({ action }) => !action).map((component) => component.text);
+  return { text: words.join("\n"), links: components.flatMap(({ action }) => action?.uri ?? []) };
+}
+
+function flexViolation(message: Json): string | undefined {
+  if (!message.altText || message.altText.length > 1500 || /\p{Cs}/u.test(message.altText))
+    return "altText is 1 to 1500 long";
+  if (Buffer.byteLength(JSON.stringify(message.contents)) > 30_000) return "A bubble is at most 30 KB";
+  return contentOf(message).links.some(
+    (uri) => uri.length > 1000 || !/^https?:\/\/[\w.~:/?#@!$&'()*+,;=%-]+$/.test(uri),
+  )
+    ? "Invalid action URI"
+    : undefined;
+}
+
 export function messagesViolation(messages: Json[]): string | undefined {
   if (!Array.isArray(messages) || messages.length < 1 || messages.length > 5) return "Size must be between 1 and 5";
-  for (const { type, text, quickReply } of messages) {
-    if (type !== "text") return "The fake takes only text";
+  for (const message of messages) {
+    const { type, quickReply } = message;
+    if (type !== "text" && type !== "flex") return "The fake takes only text and Flex";
+    const broken = type === "flex" && flexViolation(message);
+    if (broken) return broken;
+    const { text } = contentOf(message);
     if (!text?.trim()) return "May not be empty";
     if (text.length > 5000) return "Length must be between 0 and 5000";
     if (/\p{Cs}/u.test(text)) return "Invalid character";

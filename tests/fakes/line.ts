@@ -6,12 +6,13 @@ import { createServer, type IncomingMessage, type Server, type ServerResponse } 
 import type { AddressInfo } from "node:net";
 import { text as readText } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
-import { eventsViolation, type Json, messagesViolation, requestViolation, UUID } from "./line-rules.ts";
+import { contentOf, eventsViolation, type Json, messagesViolation, requestViolation, UUID } from "./line-rules.ts";
 
 const SECRET = "fake-line-channel-secret";
 const ACCESS_TOKEN = "fake-line-access-token";
 const TOKEN_LIFE_MS = 60_000;
 const WAIT_MS = 20_000;
+const ADDRESS = /https?:\/\/\S+|\w\.(?:com|org|io|md|tw|台灣)(?![a-z])|\d+(?:\.\d+){3}/gi;
 
 export const lineUser = (digit: number) => `U${String(digit).repeat(32)}`;
 export const LINE_GROUP = `C${"9".repeat(32)}`;
@@ -29,6 +30,8 @@ export interface LineMessage {
   to: string;
   via: "reply" | "push";
   text: string;
+  /** Where a tap on a Flex message can lead. */
+  links: string[];
   buttons: { label: string; data: string }[];
 }
 
@@ -53,6 +56,8 @@ export async function startFakeLine() {
   const calls: { path: string; body?: Json; retryKey?: string }[] = [];
   /** Requests that broke a rule. Faults that a test asked for, dead tokens and a spent quota are not among them. */
   const refusals: string[] = [];
+  /** Addresses in text messages, and in what a quick reply would post: LINE fetches them for a preview. */
+  const previewed: string[] = [];
   /** What can be downloaded, by message id. A function may take its time, or give a status instead. */
   const contents = new Map<string, Uint8Array | (() => Promise<Uint8Array | number>)>();
   const tokens = new Map<string, { to: string; at: number }>();
@@ -62,10 +67,13 @@ export async function startFakeLine() {
   let lastId = 500_000;
 
   function record(to: string, via: LineMessage["via"], sent: Json[]): Json {
-    const sentMessages = sent.map(({ text, quickReply }) => {
+    const sentMessages = sent.map((message) => {
       const id = String(++lastId);
-      const buttons = (quickReply?.items ?? []).map(({ action }: Json) => ({ label: action.label, data: action.data }));
-      messages.push({ id, to, via, text, buttons });
+      const actions: Json[] = (message.quickReply?.items ?? []).map(({ action }: Json) => action);
+      const buttons = actions.map(({ label, data }) => ({ label, data }));
+      for (const text of [message.text, ...actions.map(({ displayText }) => displayText)])
+        previewed.push(...(text?.match(ADDRESS) ?? []));
+      messages.push({ id, to, via, ...contentOf(message), buttons });
       return { id, quoteToken: `q${id}` };
     });
     return { sentMessages };
@@ -235,6 +243,7 @@ export async function startFakeLine() {
     tunnel: "https://tunnel.example.test",
     messages,
     refusals,
+    previewed,
     sign,
     post,
     event,

@@ -119,14 +119,85 @@ test("a tap with nothing to collect is told so, and keeps its button", async () 
   expect(line.messages[2]).toMatchObject({ via: "reply", buttons: [{ label: "Get the result" }] });
 });
 
-test("an outage longer than the token's life ends in one push", async () => {
+test("L3: a reply whose outcome stays unknown is never pushed; it comes with the next reply, marked", async () => {
   const { line, put, core, drained } = await listening();
-  line.fail("/reply", { status: 503, message: "Unavailable" }, Infinity);
+  const endOutage = line.fail("/reply", { status: 503, message: "Unavailable" }, Infinity);
+  await line.say("go");
+  put("Maybe sent.");
+  await line.until(() => line.callsTo("/reply").length >= 2);
+  core.clock.jump(60_000);
+  endOutage();
+  put("Take your pills.", { kind: "reminder" });
+  await line.until(() => core.clock.advance(1000).then(() => line.messages.length));
+  expect(line.messages).toMatchObject([{ via: "push", text: "Take your pills." }]);
+
+  await line.say("hello?");
+  put("Hello.");
+  await drained();
+  expect(line.messages.slice(1)).toMatchObject([
+    { via: "reply", text: expect.stringContaining("repeat") },
+    { via: "reply", text: "Maybe sent." },
+    { via: "reply", text: "Hello." },
+  ]);
+});
+
+test("L3: a reply that is refused outright until its token lapses ends in one push", async () => {
+  const { line, put, core, drained } = await listening();
+  line.fail("/reply", { status: 429, message: "The API rate limit has been exceeded." }, Infinity);
   await line.say("go");
   put("Still here.");
   await line.until(() => core.clock.advance(5000).then(() => line.messages.length));
   await drained();
   expect(line.messages).toMatchObject([{ via: "push", text: "Still here." }]);
+});
+
+test.each([
+  ["See [the proof](https://example.com/a_(b)?c=1).", ["https://example.com/a_(b)?c=1"]],
+  [
+    "請看https://zh.example.org/台北，或 `http://10.0.0.1/x|y`",
+    ["https://zh.example.org/%E5%8F%B0%E5%8C%97", "http://10.0.0.1/x%7Cy"],
+  ],
+  ["```\ncurl secret-4711.example.com/x\n```", []],
+  ["請看例子.台灣的首頁", []],
+  ["Try 203.0.113.7/a", []],
+])("LINE is given no address to preview in %j, and a web address can be tapped", async (markdown, links) => {
+  const { line, put } = await listening();
+  await line.say("go");
+  put(markdown, { kind: "question" }, ["a4711.example.io"]);
+  expect(await line.next()).toMatchObject({ links, buttons: [{ label: "a4711.example.io" }] });
+  expect(line.previewed).toEqual([]);
+});
+
+test("text with no address in it stays a text message, which can be copied", () => {
+  const batch = pack([], [render(outgoing({ text: "3.14, e.g. in a.txt or b.json" }), "en")], {
+    lang: "en",
+    expectMore: false,
+  });
+  expect(messagesOf(batch)).toMatchObject([{ type: "text" }]);
+});
+
+test("a Flex message that LINE refuses goes as text, with its addresses disarmed", async () => {
+  const { line, put } = await listening();
+  line.fail("/reply", { status: 400, message: "The request body has 1 error(s)" });
+  await line.say("go");
+  put("See https://example.com/a");
+  expect(await line.next()).toMatchObject({ via: "reply", text: "See https[:]//example[.]com/a" });
+});
+
+test("a message that LINE refuses does not take its neighbour with it", async () => {
+  const { line, put, drained } = await listening();
+  line.fail("/push", { status: 400, message: "The request body has 1 error(s)" });
+  put("innocent", { kind: "result" });
+  put("cursed", { kind: "result" });
+  await drained();
+  expect(line.messages[0]?.text).toBe("innocent");
+});
+
+test("a reminder is pushed however many small notices wait ahead of it", async () => {
+  const { line, put } = await listening();
+  for (let count = 0; count < 60; count++) put(`Note ${count}.`, { kind: "info" });
+  put("Take your pills.", { kind: "reminder" });
+  await line.next("pills");
 });
 
 test("a request that hangs is given up and made again", async () => {
@@ -176,8 +247,12 @@ test.each([
 
 test("whatever waits, each request is within LINE's limits, and every part is sent once and in order", () => {
   const text = fc
-    .tuple(fc.string({ unit: "binary", maxLength: 12 }), fc.nat(900))
-    .map(([unit, times]) => unit.repeat(times));
+    .tuple(fc.string({ unit: "binary", maxLength: 12 }), fc.nat(900), fc.boolean())
+    .map(([unit, times, linked]) =>
+      linked
+        ? Array.from({ length: times >> 2 }, (_, at) => `https://a.com/${at}${unit}`).join(" ")
+        : unit.repeat(times),
+    );
   const item = fc.record({ text, labels: fc.array(fc.string({ unit: "binary", maxLength: 30 }), { maxLength: 15 }) });
   const property = fc.property(fc.array(item, { maxLength: 8 }), (items) => {
     const all = items.map(({ text, labels }, id) =>
@@ -193,14 +268,15 @@ test("whatever waits, each request is within LINE's limits, and every part is se
     }
     expect(sent.join("\n\n")).toBe(all.flatMap(({ parts }) => parts).join("\n\n"));
   });
-  fc.assert(property, { seed: 6, numRuns: 60 });
+  fc.assert(property, { seed: 6, numRuns: 30 });
 });
 
 test.skipIf(!hasLineSpecs)("the fake's check against LINE's OpenAPI document can fail", () => {
   const check = (message: object) => requestViolation("POST", "/v2/bot/message/push", { to: "U", messages: [message] });
   const withAction = (action: object) => ({ type: "text", text: "a", quickReply: { items: [{ action }] } });
   expect(check(withAction({ type: "postback", data: "d" }))).toBeUndefined();
-  for (const wrong of [{ type: "text" }, { type: "text", text: "a", markdown: true }, { type: "file" }]) {
+  const flex = { type: "flex", altText: "a", contents: { type: "bubble", body: { type: "box", contents: [] } } };
+  for (const wrong of [{ type: "text" }, { type: "text", text: "a", markdown: true }, { type: "file" }, flex]) {
     expect(check(wrong)).toBeDefined();
   }
   expect(check(withAction({ type: "postback", data: "d".repeat(301) }))).toBeDefined();

@@ -23,7 +23,7 @@ export async function lineRig(options: Partial<LineOptions> = {}) {
     stop.abort();
     await line.close();
     await outbox.close();
-    expect(line.refusals).toEqual([]);
+    expect([line.refusals, line.previewed]).toEqual([[], []]);
   });
   return {
     line,
