@@ -3,6 +3,8 @@ import { Lexer, type Token, Tokenizer, type Tokens } from "marked";
 const SHORT_BOLD = /^\*\*([^\s*`](?:[^*`\n]{0,200}[^\s*`])?)\*\*/;
 const CJK = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Hangul}\u3000-\u303f\uff00-\uffef]/u;
 const BARE_ADDRESS = /^(?:https?:\/\/|www\.)[^\s，。、；：！？（）「」]+/;
+/** Longer than any word or mail address: a key, or a file in base64. */
+const LONG_RUN = /^[\w.!#$%&'*+/=?`{|}~-]{256,}/;
 
 /** GitHub's Markdown, but for the places where its rules garble ordinary chat. */
 class ChatTokenizer extends Tokenizer {
@@ -18,6 +20,12 @@ class ChatTokenizer extends Tokenizer {
   /** Nor is there a space between an address and the full stop or comma after it. */
   override url(source: string): Tokens.Link | undefined {
     return super.url(BARE_ADDRESS.exec(source)?.[0] ?? source);
+  }
+
+  /** From each `_` the parser would look to the end of the run for an `@`, which takes quadratic time. */
+  override inlineText(source: string): Tokens.Text | undefined {
+    const raw = LONG_RUN.exec(source)?.[0];
+    return raw ? { type: "text", raw, text: raw } : super.inlineText(source);
   }
 
   /** A single tilde is a range (10~20) or a home folder far more often than a strike. */

@@ -1,5 +1,6 @@
 import fc from "fast-check";
-import { expect, test } from "vitest";
+import { Tokenizer } from "marked";
+import { expect, test, vi } from "vitest";
 import { parseMarkdown } from "../../../bridge/markdown/parse.ts";
 import { toPlain } from "../../../bridge/markdown/rich-text.ts";
 import { block, code, plain } from "../../../core/wording/line.ts";
@@ -69,4 +70,12 @@ test("outside text wrapped in plain, code or block is shown exactly", () => {
     }),
     { seed: 1, numRuns: 500 },
   );
+});
+
+test("an unbroken run such as a base64 key is read in one step, and the text after it is still Markdown", () => {
+  const run = "a_".repeat(5000);
+  const steps = vi.spyOn(Tokenizer.prototype, "url");
+  expect(parseMarkdown(`key ${run}z **end**`).text).toBe(`key ${run}z end`);
+  expect(steps.mock.calls.length).toBeLessThan(20);
+  steps.mockRestore();
 });

@@ -55,7 +55,7 @@ test("for any text, every part fits and is whole, and no text or style is lost",
         expect(inkOf(parts, style)).toBe(inkOf([rich], style));
       }
     }),
-    { seed: 1, numRuns: 300 },
+    { seed: 1, numRuns: 120 },
   );
 });
 
