@@ -4,6 +4,7 @@ import { setImmediate } from "node:timers/promises";
 import { type Cancel, sleep, systemClock } from "../core/clock.ts";
 import type { Core } from "../core/core.ts";
 import type { Notice } from "../core/notice.ts";
+import { DAY_MS } from "../core/time.ts";
 import { backoffMs } from "./backoff.ts";
 import {
   type Button,
@@ -23,10 +24,16 @@ const CLOSE_GRACE_MS = 2000;
 /** After one of these, a waiting line of progress about the same work is old news. */
 const OVERTAKES_PROGRESS: readonly Notice["kind"][] = ["progress", "question", "result"];
 
+/** These come from tools, jobs and timers, and a guest has none. */
+const isOwnersAlone = ({ kind, job }: Outgoing) =>
+  job !== undefined || ["result", "question", "reminder"].includes(kind);
+
 export interface OutboxOptions {
   channels: Channels;
   ownerChat(channel: ChannelName): string | undefined;
   isOwnerChat(chat: string): boolean;
+  /** Called in the transaction that moves a message to another chat, where the owner will now answer it. */
+  onMoved?(outgoing: Outgoing, to: string): void;
 }
 
 export interface Outbox {
@@ -54,7 +61,7 @@ interface Lane {
   rest?: { kind: Rest; cancel: Cancel };
 }
 
-export function createOutbox(core: Core, { channels, ownerChat, isOwnerChat }: OutboxOptions): Outbox {
+export function createOutbox(core: Core, { channels, ownerChat, isOwnerChat, onMoved }: OutboxOptions): Outbox {
   const store = new OutboxStore(core.db);
   const lanes = new Map<string, Lane>();
   let state: "new" | "running" | "closing" | "closed" = "new";
@@ -106,6 +113,15 @@ export function createOutbox(core: Core, { channels, ownerChat, isOwnerChat }: O
     const waiting = store.waiting(chat, isOwnerChat(chat));
     if (waiting.length === 0) return { kind: "parked" };
 
+    // A timer or job outlives a change of the owner's account, and must not go on reporting to the old one.
+    const astray = waiting.filter((outgoing) => !outgoing.forOwner && isOwnersAlone(outgoing));
+    if (astray.length > 0) {
+      const to = ownerChat(channelOf(chat)) ?? ownerChat("terminal");
+      if (!to || to === chat) return { kind: "parked" };
+      for (const outgoing of astray) move(outgoing, to);
+      return { kind: "progressed" };
+    }
+
     let recorded = false;
     const ledger = ledgerFor(waiting, () => {
       recorded = true;
@@ -131,14 +147,21 @@ export function createOutbox(core: Core, { channels, ownerChat, isOwnerChat }: O
       reroute(id, to) {
         const chat = channels.has(to) ? ownerChat(to) : undefined;
         if (!chat || !batch.some((outgoing) => outgoing.id === id && outgoing.forOwner)) return false;
-        stir(chat, ["parked"]);
-        return record(id, () => store.move(id, chat));
+        return record(id, (outgoing) => move(outgoing, chat));
       },
     };
   }
 
+  function move(outgoing: Outgoing, to: string): void {
+    core.db.transaction(() => {
+      store.move(outgoing.id, to);
+      onMoved?.(outgoing, to);
+    });
+    stir(to, ["parked"]);
+  }
+
   function sweep(): void {
-    const dropped = store.dropAllBefore(core.clock.now() - KEPT_DAYS * 86_400_000);
+    const dropped = store.dropAllBefore(core.clock.now() - KEPT_DAYS * DAY_MS);
     if (dropped > 0)
       core.log.warn(`Gave up on ${dropped} message(s) that could not be delivered for ${KEPT_DAYS} days.`);
   }

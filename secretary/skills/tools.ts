@@ -73,7 +73,8 @@ export function saveSkillTool(core: Core, library: SkillLibrary, notify: Notify)
       if (!name) return failed('Give the skill a short name, such as "weekly-sales".');
       const old = library.named(name);
       const file = old && isWithin(old.file, core.paths.skills) ? old.file : join(core.paths.skills, name, "SKILL.md");
-      const text = core.secrets.mask(skillFileText({ name, description, triggers }, steps));
+      // A model reads invisible characters, and the owner who approves the draft cannot.
+      const text = core.secrets.mask(skillFileText({ name, description, triggers }, steps).replace(/\p{Cf}/gu, ""));
       return {
         kind: "ask",
         question: {

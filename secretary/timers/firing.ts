@@ -56,20 +56,26 @@ export function isFree({ timers, notify, tasks }: TimerParts, timer: Timer): boo
   const state = timer.job === null ? "over" : tasks.stateOf(timer.job);
   if (state === "asking" && timer.misses === 0) {
     timers.save({ ...timer, misses: 1 });
-    notify({ chat: timer.chat, kind: "info", text: timerLines.heldUp(timer.text)[timer.lang] });
+    const { chat, job, lang, text } = timer;
+    notify({ chat, job: job ?? undefined, kind: "info", text: timerLines.heldUp(text)[lang] });
   }
   return state === "over";
 }
 
 export function startTask(parts: TimerParts, timer: Timer, due: number): void {
   const { core, timers, notify, tasks } = parts;
-  if (!isFree(parts, timer)) return;
+  if (!isFree(parts, timer)) {
+    // A schedule can skip a firing. A timer with no other firing to come looks again instead.
+    if (timer.at === null) timers.save({ ...(timers.get(timer.id) ?? timer), at: core.clock.now() + MINUTE_MS });
+    return;
+  }
   const missed = missedTime(core, due);
-  if (missed) notify({ chat: timer.chat, kind: "info", text: timerLines.lateTask(timer.text, missed)[timer.lang] });
   const goal = missed
     ? `${timer.text}\n\n(This is late: it was due at ${localStamp(due, core.settings.zone)}.)`
     : timer.text;
-  timers.save({ ...timer, job: tasks.begin(goal, scheduledScope(timer)), misses: 0, touchedAt: core.clock.now() });
+  const job = tasks.begin(goal, scheduledScope(timer));
+  const { chat, lang, text } = timers.save({ ...timer, job, misses: 0, touchedAt: core.clock.now() });
+  if (missed) notify({ chat, job, kind: "info", text: timerLines.lateTask(text, missed)[lang] });
 }
 
 export function reminderActions({ core, timers }: TimerParts): Record<string, Action> {

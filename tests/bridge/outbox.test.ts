@@ -191,3 +191,16 @@ test("J16: only the owner's message moves to another channel, and it moves whole
   await settle();
   expect(state.sent).toMatchObject([{ chat: "telegram:owner", text: "owner's", cursor: 0, memo: undefined }]);
 });
+
+test("what is the owner's alone follows the owner, when its chat is no longer theirs", async () => {
+  const { state, put } = rig();
+  put("a reminder", { chat: "telegram:former", kind: "reminder" });
+  put("about a job", { chat: "telegram:former", kind: "info", job: 1 });
+  put("a guest's answer", { chat: "telegram:former" });
+  await settle();
+  expect(Object.fromEntries(state.sent.map(({ text, chat }) => [text, chat]))).toEqual({
+    "a reminder": "telegram:owner",
+    "about a job": "telegram:owner",
+    "a guest's answer": "telegram:former",
+  });
+});

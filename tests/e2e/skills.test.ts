@@ -76,7 +76,7 @@ test("a drafted skill is saved only on the owner's tap, even after a restart, an
   const draft = useTool("save_skill", {
     name: "Payroll Run",
     description: "Pay staff: monthly",
-    steps: "1. Open zebra.csv",
+    steps: "1. Open zebra.csv\u{e0041}\u202e",
   });
   const saved = () => existsSync(join(world.home, "skills/payroll-run/SKILL.md"));
   for (const answer of ["Don't save", "Save skill"]) {
@@ -88,6 +88,7 @@ test("a drafted skill is saved only on the owner's tap, even after a restart, an
     telegram.tap(answer);
     await telegram.next("Turn over.");
   }
-  expect(saved()).toBe(true);
+  // The owner approved only what they could see.
+  expect(world.read("~/.legwork/skills/payroll-run/SKILL.md")).toMatch(/zebra\.csv\n$/);
   expect((await ask(world, "do the payroll")).last).toContain("1. Open zebra.csv");
 });

@@ -1,4 +1,5 @@
 import { expect, test, vi } from "vitest";
+import { newOneOffChat } from "../../bridge/terminal/chats.ts";
 import { call } from "../fakes/script.ts";
 import { startSite } from "../fakes/site.ts";
 import { startWorld, until, type World } from "../fakes/world.ts";
@@ -192,4 +193,26 @@ test("after outside content, a task needs the owner's tap and a plain reminder d
   await telegram.next("Remembered: Uploads are welcome");
   telegram.say("/timers");
   await telegram.next("1 of 1");
+});
+
+/** What `legwork ask` does: one request in a chat of its own, which is then left. */
+async function askOnce(world: World, reply: object) {
+  let ended = false;
+  world.model.script(reply, "Turn over.");
+  const seat = world.app.terminal.sit(newOneOffChat(), (event) => {
+    ended ||= "shown" in event && event.shown.ends !== undefined;
+  });
+  seat.say("set it");
+  await until(() => ended);
+  seat.leave();
+}
+
+test("a task set with `legwork ask` reports to the phone, after a restart too", async () => {
+  const world = await startWorld();
+  await askOnce(world, setTimer({ when: "in 1h", text: "Check the bills", task: true }));
+  await world.restart();
+  world.model.respond(({ decision }) => (decision === "notify" ? { json: { reason: "-", notify: true } } : undefined));
+  world.model.script("Invoice 42 is due.");
+  await sleepFor(world, HOUR);
+  await world.telegram.next("Invoice 42 is due");
 });

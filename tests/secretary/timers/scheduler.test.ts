@@ -132,3 +132,16 @@ test("a watcher's outage is no change, and a change during its own job is not lo
   await clock.advance(3 * MINUTE);
   expect(begun.map(({ goal }) => goal.split("New lines:\n")[1])).toEqual(["b", "c"]);
 });
+
+test("a task's only firing waits for its last run to end, and is not dropped", async () => {
+  const { clock, call, begun, state } = rig();
+  await call("set_timer", { when: "in 1m", text: "check the site", task: true });
+  await clock.advance(MINUTE);
+  state.active = [{ id: 1 }];
+  await call("timers", { which: "#1", when: "in 5m" });
+  await clock.advance(10 * MINUTE);
+  expect(begun).toHaveLength(1);
+  state.active = [];
+  await clock.advance(10 * MINUTE);
+  expect(begun).toHaveLength(2);
+});
