@@ -3,6 +3,7 @@ import { join } from "node:path";
 import type { Cancel } from "../../core/clock.ts";
 import type { Core } from "../../core/core.ts";
 import { grokCliLines } from "../../core/wording/grok-cli.ts";
+import { unlessAborted } from "../abort.ts";
 import type { ModelFailed, Tier } from "../model.ts";
 import type { Offer, Provider, ProviderCall, ProviderResult } from "../provider.ts";
 import { Agent, type ModelList } from "./agent.ts";
@@ -134,15 +135,6 @@ class GrokCli implements Provider {
 function modelsOf({ models }: Agent): ModelList {
   if (!models) throw new Error("grok listed no models");
   return models;
-}
-
-function unlessAborted<Value>(work: Promise<Value>, signal: AbortSignal): Promise<Value | undefined> {
-  return new Promise((resolve, reject) => {
-    const stop = () => resolve(undefined);
-    if (signal.aborted) stop();
-    signal.addEventListener("abort", stop);
-    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", stop));
-  });
 }
 
 /** For `doctor` and set-up: starts the CLI, and confirms its sign-in and that its own tools are off. It calls no model. */
