@@ -3,6 +3,6 @@ import { webSearchTool } from "../../runner/web/search.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 
-export function webFeature({ core, gate, before }: Parts): Feature {
-  return { tools: [webFetchTool({ core, gate, before })], rareTools: [webSearchTool(core)] };
+export function webFeature({ core, gate, before, after }: Parts): Feature {
+  return { tools: [webFetchTool({ core, gate, changes: { before, after } })], rareTools: [webSearchTool(core)] };
 }

@@ -5,19 +5,11 @@ import * as z from "zod";
 import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
 import { headOf } from "../../core/tokens.ts";
+import type { Changes } from "../confinement.ts";
 import { documentText } from "../files/documents.ts";
 import { Refusal, realPath, replaceFile } from "../files/exact-path.ts";
 import { endpointOf, isPublicHost } from "../gate/addresses.ts";
-import {
-  type BeforeEffects,
-  defineTool,
-  failed,
-  type Gate,
-  succeeded,
-  type Tool,
-  type ToolContext,
-  type ToolResult,
-} from "../tool.ts";
+import { defineTool, failed, type Gate, succeeded, type Tool, type ToolContext, type ToolResult } from "../tool.ts";
 import { decoded, freePath, type Labels, labelsOf, MOST_BYTES } from "./content.ts";
 import { partOf, RecentPages } from "./paging.ts";
 import { type Asking, bodyOf, type Resolve, type Trip, visit, webUrl } from "./request.ts";
@@ -54,7 +46,7 @@ export interface FetchParts {
   core: Core;
   gate: Gate;
   /** Checkpoints a download, which is known to be one only once the server has answered. */
-  before: BeforeEffects;
+  changes: Pick<Changes, "before" | "after">;
   resolve?: Resolve;
 }
 
@@ -73,7 +65,7 @@ function requestOf(input: Input, context: ToolContext): { url: URL; known: boole
   return { url, known: context.knowsLink(input.url) || context.knowsLink(url.href) };
 }
 
-export function webFetchTool({ core, gate, before, resolve = systemResolve }: FetchParts): Tool {
+export function webFetchTool({ core, gate, changes, resolve = systemResolve }: FetchParts): Tool {
   const recent = new RecentPages(core.clock);
 
   async function clear(step: Paused, context: ToolContext): Promise<Asking | undefined> {
@@ -90,11 +82,16 @@ export function webFetchTool({ core, gate, before, resolve = systemResolve }: Fe
       const effect = { kind: "write", path } as const;
       const asking = await clear({ input, url: url.href, effect }, context);
       if (asking) return asking;
-      await before([effect], context.scope);
-      context.signal.throwIfAborted();
-      // Fetches run together, and another may have taken the name meanwhile.
-      if (freeNow() !== path) continue;
-      replaceFile(path, bytes);
+      const effects = [effect];
+      await changes.before(effects, context.scope);
+      try {
+        context.signal.throwIfAborted();
+        // Fetches run together, and another may have taken the name meanwhile.
+        if (freeNow() !== path) continue;
+        replaceFile(path, bytes);
+      } finally {
+        changes.after(effects, context.scope);
+      }
       return succeeded(`Saved as ${path} (${bytes.length} bytes).`, { paths: [path], outside: true });
     }
   }

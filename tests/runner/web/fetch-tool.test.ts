@@ -26,7 +26,7 @@ async function setUp(pages: Record<string, Page>, rule: () => Ruling = () => ({ 
       },
       settle: (question, answer) => void seen.settled.push([question.subject, answer]),
     },
-    before: async (effects) => void seen.checkpointed.push(...effects),
+    changes: { before: async (effects) => void seen.checkpointed.push(...effects), after() {} },
     async resolve() {
       seen.lookups++;
       return ["127.0.0.1"];
