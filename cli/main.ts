@@ -1,11 +1,15 @@
 #!/usr/bin/env node
-import { Command } from "commander";
+import { Argument, Command } from "commander";
 import { messageOf, SetupError } from "../core/errors.ts";
 import manifest from "../package.json" with { type: "json" };
 
+import type { ServiceAction } from "./service.ts";
+
 const { env } = process;
+const YES_HELP = "take every default; with no model server, that downloads the built-in model";
 
 // Each command loads its own code, so that --help and --version answer at once.
+const chat = async () => (await import("./terminal/chat.ts")).chat(env);
 const program = new Command("legwork")
   .description("Text it from Telegram or LINE, and it does the work on your own computer.")
   .version(manifest.version)
@@ -13,19 +17,67 @@ const program = new Command("legwork")
 
 program
   .command("start")
-  .description("run the service until Ctrl-C")
-  .action(async () => (await import("./start.ts")).start(env));
+  .description("run the service until Ctrl-C; the first time, it walks you through set-up")
+  .option("-y, --yes", YES_HELP)
+  .action(async ({ yes }: { yes?: boolean }) => {
+    const hasTerminal = process.stdin.isTTY && process.stdout.isTTY;
+    const setsUp = (yes || hasTerminal) && (await import("./setup/first-run.ts")).isFirstRun(env);
+    const outcome = setsUp && (await (await import("./setup/wizard.ts")).setup(env, { yes, starting: true }));
+    if (outcome && outcome.kind === "left") return;
+    // With no phone, this terminal is the only way to a first reply.
+    const opensChat = outcome && !outcome.hasPhone && hasTerminal;
+    await (await import("./start.ts")).start(env, opensChat ? chat : undefined);
+  });
+
+program
+  .command("setup")
+  .description("choose a model, and add Telegram, LINE, voice, web search or mail")
+  .option("-y, --yes", YES_HELP)
+  .action(async ({ yes }: { yes?: boolean }) => void (await (await import("./setup/wizard.ts")).setup(env, { yes })));
 
 program
   .command("chat")
   .description("chat in this terminal")
-  .action(async () => (await import("./terminal/chat.ts")).chat(env));
+  .action(chat);
 
 program
   .command("ask")
   .description("do one request; the answer goes to stdout, and the exit code is 0 only if it is done")
   .argument("<text...>")
   .action(async (words: string[]) => (await import("./terminal/ask.ts")).ask(env, words.join(" ")));
+
+program
+  .command("page")
+  .description("print the link that opens the running service's tuning page")
+  .action(async () => console.log((await import("./running.ts")).pageLink(env)));
+
+program
+  .command("doctor")
+  .description("check everything, and say how to fix what fails; it costs nothing")
+  .action(async () => {
+    process.exitCode = (await (await import("./doctor/doctor.ts")).doctor(env)) ? 0 : 1;
+  });
+
+program
+  .command("service")
+  .description("keep it running, as a systemd user unit or a launchd agent")
+  .addArgument(new Argument("[action]").choices(["install", "uninstall", "print"]).default("install"))
+  .action(async (action: ServiceAction) => console.log((await import("./service.ts")).service(env, action)));
+
+program
+  .command("backup")
+  .description("save a consistent copy of the data and settings, or go back to one")
+  .argument("[destination]", "a file or folder; by default, backups/ in the data folder")
+  .option("--restore <file>", "put this backup in place of the data")
+  .action(async (destination: string | undefined, options: { restore?: string }) => {
+    const { backup, restore } = await import("./backup.ts");
+    if (options.restore === undefined) {
+      console.log(await backup(env, destination));
+      return console.error("It holds your keys and chats. Keep a copy somewhere private, off this disk.");
+    }
+    const aside = await restore(env, options.restore);
+    console.log(aside ? `Restored. What was there before is in ${aside}` : "Restored.");
+  });
 
 program
   .command("skills")

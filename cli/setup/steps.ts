@@ -13,6 +13,8 @@ import { stepLines as lines } from "../../core/wording/setup.ts";
 import type { InstallWatch } from "../../providers/builtin/install.ts";
 import { DEFAULT_MODEL, isInstalled, sourceOf } from "../../providers/builtin/source.ts";
 import { grokProgram, hasSignedIn } from "../../providers/grok-cli/installed.ts";
+import { inspect } from "../../providers/local/inspect.ts";
+import { endpointAt } from "../../providers/wire/http.ts";
 import { LocalProvider } from "../../providers/local/provider.ts";
 import type { Models } from "../../providers/model.ts";
 import { proveToolCall } from "../../providers/prove.ts";
@@ -78,6 +80,13 @@ const forgetting = ({ settings }: Core, names: SettingName[]): SettingsPatch =>
   Object.fromEntries(names.filter((name) => settings.sourceOf(name) === "file").map((name) => [name, ""]));
 const localFirst = ({ settings }: Core): SettingsPatch =>
   settings.get("LEGWORK_MODE") === "grok" ? { LEGWORK_MODE: "local" } : {};
+
+/** The chat models of a server that is not saved yet. Empty when it cannot be asked. */
+export async function modelsAt(url: string, key?: string): Promise<readonly string[]> {
+  const address = SCHEMA.LOCAL_BASE_URL.reader.safeParse(url.trim()).data;
+  const found = typeof address === "string" ? await inspect(endpointAt(address, key || undefined)) : undefined;
+  return found?.kind === "inspection" ? found.models : [];
+}
 
 export function useServer(core: Core, server: { url: string; key?: string; model?: string }): Promise<Health> {
   const isSame = SCHEMA.LOCAL_BASE_URL.reader.safeParse(server.url).data === core.settings.get("LOCAL_BASE_URL");

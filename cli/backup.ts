@@ -1,0 +1,100 @@
+import { execFile } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { promisify } from "node:util";
+import Sqlite from "better-sqlite3";
+import { codeOf, messageOf, SetupError } from "../core/errors.ts";
+import { takeLock } from "../core/lock.ts";
+import { type Environment, type Paths, pathsFor, resolvePath } from "../core/paths.ts";
+
+const BACKUPS = "backups";
+/** Large and replaceable, or true only of one process. `grok` holds another program's sign-in. */
+const LEFT_OUT = [BACKUPS, "builtin", "grok", "logs", "outputs", "undo", "legwork.lock", "legwork.sock", "page.url"];
+
+const stamp = () => new Date().toISOString().replace(/[-:]|\.\d+/g, "");
+const keptIn = (folder: string) => readdirSync(folder).filter((name) => !LEFT_OUT.includes(name));
+
+async function tar(env: Environment, args: string[], failure: string): Promise<void> {
+  await promisify(execFile)("tar", args, { env }).catch((error: unknown) => {
+    const why = codeOf(error) === "ENOENT" ? "tar is not installed" : messageOf(error).trim().split("\n")[1];
+    throw new SetupError(`${failure}${why ? ` (${why})` : ""}.`);
+  });
+}
+
+/** Inside the data folder, where no tool can read it and a move is a rename. */
+async function inScratch<Result>({ home }: Paths, work: (folder: string) => Promise<Result>): Promise<Result> {
+  mkdirSync(join(home, BACKUPS), { recursive: true, mode: 0o700 });
+  const folder = mkdtempSync(join(home, BACKUPS, ".scratch-"));
+  return work(folder).finally(() => rmSync(folder, { recursive: true, force: true }));
+}
+
+function isSound(database: string): boolean {
+  let sqlite: Sqlite.Database | undefined;
+  try {
+    sqlite = new Sqlite(database, { fileMustExist: true });
+    return sqlite.pragma("quick_check(1)", { simple: true }) === "ok" && !!sqlite.prepare("SELECT * FROM versions");
+  } catch {
+    return false;
+  } finally {
+    sqlite?.close();
+  }
+}
+
+/** `legwork backup`: one archive, consistent even while the service writes. Gives its path. */
+export async function backup(env: Environment, destination?: string): Promise<string> {
+  const paths = pathsFor(env);
+  const { home, database } = paths;
+  if (!existsSync(database)) throw new SetupError(`There is nothing to back up in ${home} yet.`);
+  const place = resolvePath(destination ?? join(home, BACKUPS), process.cwd(), paths.userHome);
+  const isFolder = !destination || destination.endsWith("/") || statSync(place, { throwIfNoEntry: false })?.isDirectory();
+  const archive = isFolder ? join(place, `legwork-${stamp()}.tar.gz`) : place;
+  if (existsSync(archive)) throw new SetupError(`${archive} exists, and was left alone. Give another name.`);
+
+  return inScratch(paths, async (copy) => {
+    const live = new Sqlite(database, { fileMustExist: true });
+    try {
+      live.prepare("VACUUM INTO ?").run(join(copy, basename(database)));
+    } finally {
+      live.close();
+    }
+    for (const name of keptIn(home).filter((entry) => !entry.startsWith(basename(database)))) {
+      // A settings file that is a link into a dotfiles folder is wanted for its content.
+      const dereference = statSync(join(home, name), { throwIfNoEntry: false })?.isFile();
+      cpSync(join(home, name), join(copy, name), { recursive: true, verbatimSymlinks: !dereference, dereference });
+    }
+    mkdirSync(dirname(archive), { recursive: true });
+    const partial = `${archive}.part`;
+    try {
+      // Made first, so that it is private from its first byte.
+      writeFileSync(partial, "", { mode: 0o600 });
+      await tar(env, ["-czf", partial, "-C", copy, "."], `${archive} could not be written`);
+      renameSync(partial, archive);
+    } finally {
+      rmSync(partial, { force: true });
+    }
+    return archive;
+  });
+}
+
+/** Puts a backup in place of the data. Nothing is deleted: gives the folder that now holds what was there. */
+export async function restore(env: Environment, source: string): Promise<string | undefined> {
+  const paths = pathsFor(env);
+  const { home, database } = paths;
+  const archive = resolvePath(source, process.cwd(), paths.userHome);
+  if (!existsSync(archive)) throw new SetupError(`There is no ${archive}.`);
+  mkdirSync(home, { recursive: true, mode: 0o700 });
+  const lock = takeLock(paths.lock);
+  if (!lock) throw new SetupError("Legwork is running. Stop it, then restore.");
+
+  return inScratch(paths, async (copy) => {
+    const refusal = `Nothing was changed: ${archive} is not a whole Legwork backup`;
+    await tar(env, ["--no-same-owner", "-xzf", archive, "-C", copy], refusal);
+    if (!isSound(join(copy, basename(database)))) throw new SetupError(`${refusal}.`);
+
+    const replaced = keptIn(home);
+    const aside = replaced.length > 0 ? mkdtempSync(join(home, BACKUPS, `replaced-${stamp()}-`)) : undefined;
+    if (aside) for (const name of replaced) renameSync(join(home, name), join(aside, name));
+    for (const name of keptIn(copy)) renameSync(join(copy, name), join(home, name));
+    return aside;
+  }).finally(lock.release);
+}

@@ -1,0 +1,157 @@
+import { accessSync, constants, statfsSync, statSync } from "node:fs";
+import type { Health } from "../../bridge/channel.ts";
+import { diagnoseTelegram } from "../../bridge/telegram/diagnose.ts";
+import type { Core } from "../../core/core.ts";
+import { sizeOf } from "../../core/wording/builtin.ts";
+import { grokCliReady } from "../../providers/grok-cli/installed.ts";
+import { describeBroken, PolicyFiles } from "../../runner/gate/policy.ts";
+import { McpServers } from "../../runner/mcp/servers.ts";
+import { SkillLibrary } from "../../skills/library.ts";
+import { modelsFeature } from "../features/models.ts";
+import { isRunning } from "../running.ts";
+import { textOf } from "../setup/screen.ts";
+import { checkSandbox, OPTIONAL_STEPS, type OptionalName, unmetNeeds } from "../setup/steps.ts";
+
+/** `off` is something optional that is not in use. Only `fail` makes the exit code 1. */
+export interface Finding {
+  level: "ok" | "off" | "warn" | "fail";
+  text: string;
+}
+
+type Check = (core: Core) => Finding[] | Promise<Finding[]>;
+
+const LEAST_FREE_BYTES = 500e6;
+const ROOMY_WINDOW = 8192;
+
+const ok = (text: string): Finding => ({ level: "ok", text });
+const off = (text: string): Finding => ({ level: "off", text });
+const warn = (text: string): Finding => ({ level: "warn", text });
+export const fail = (text: string): Finding => ({ level: "fail", text });
+const findingOf = (health: Health) => (health.ok ? ok : fail)(textOf(health.line, "en"));
+const orElse = (findings: Finding[], allIsWell: Finding) => (findings.length > 0 ? findings : [allIsWell]);
+const notInUse = off("Not set up. `legwork setup` adds it.");
+
+const data: Check = ({ paths, db }) => {
+  const findings: Finding[] = [];
+  const [first] = db.all<{ quick_check: string }>("PRAGMA quick_check(1)");
+  if (first?.quick_check !== "ok") {
+    findings.push(fail(`${paths.database} is damaged. Go back to a copy with \`legwork backup --restore FILE\`.`));
+  }
+  const isOpen = (path: string) => ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
+  if (isOpen(paths.home)) findings.push(warn(`Other users can look into it. Run: chmod 700 ${paths.home}`));
+  if (isOpen(paths.envFile)) findings.push(warn(`Your keys are not private. Run: chmod 600 ${paths.envFile}`));
+  const { bavail, bsize } = statfsSync(paths.home);
+  if (bavail * bsize < LEAST_FREE_BYTES) findings.push(warn(`Only ${sizeOf(bavail * bsize)} is free. Free some space.`));
+  return orElse(findings, ok(paths.home));
+};
+
+const workspace: Check = ({ workspace: folder }) => {
+  try {
+    accessSync(folder, constants.W_OK);
+    return [ok(folder)];
+  } catch {
+    return [fail(`${folder} cannot be written to. Change its permissions, or set LEGWORK_WORKSPACE.`)];
+  }
+};
+
+const localModel: Check = async (core) => {
+  const mode = core.settings.get("LEGWORK_MODE");
+  const { local } = modelsFeature(core, () => {}).models.lanes;
+  const [main, fast] = [await local.offer("main"), await local.offer("fast")];
+  const failure = [main, fast].find((offer) => offer.kind === "model-failed")?.failure;
+  if (failure?.kind === "not-set-up" && mode !== "local") return [off(textOf(failure.line, "en"))];
+  if (failure) return [(mode === "grok" || failure.kind === "loading" ? warn : fail)(textOf(failure.line, "en"))];
+  if (main.kind !== "offer") return [];
+  const serving = `${main.model}, with a context of ${main.window} tokens.`;
+  return [main.window < ROOMY_WINDOW ? warn(`${serving} Jobs need ${ROOMY_WINDOW}: give it more.`) : ok(serving)];
+};
+
+const grok: Check = (core) => {
+  const mode = core.settings.get("LEGWORK_MODE");
+  if (mode === "local") return [off("Not used in local mode.")];
+  if (core.settings.get("XAI_API_KEY")) return [ok("A key is set. It was not tried, as the service is paid.")];
+  if (grokCliReady(core)) return [ok("Signed in with a subscription. It was not tried.")];
+  return [fail(`The mode is ${mode}, but there is no key or sign-in. Run \`legwork setup\`.`)];
+};
+
+const rules: Check = (core) => {
+  const policy = new PolicyFiles(core).current();
+  return [policy.kind === "broken" ? fail(`No tool can run. ${describeBroken(policy)}`) : ok("Readable.")];
+};
+
+const unpaired = warn("It has no owner yet. `legwork start` shows the pairing code.");
+
+const telegram: Check = async (core) => {
+  if (!core.settings.get("TELEGRAM_BOT_TOKEN")) return [notInUse];
+  const diagnosis = await diagnoseTelegram(core);
+  return [
+    findingOf(diagnosis),
+    ...(diagnosis.advice ? [warn(textOf(diagnosis.advice, "en"))] : []),
+    ...(diagnosis.ok && !core.settings.get("TELEGRAM_OWNER_ID") ? [unpaired] : []),
+  ];
+};
+
+async function optional(core: Core, name: OptionalName): Promise<Finding> {
+  const step = OPTIONAL_STEPS[name];
+  const unmet = unmetNeeds(core, step);
+  if (unmet.length === step.needs.length) return notInUse;
+  return unmet.length > 0 ? fail(`Set ${unmet.flat().join(", ")} too.`) : findingOf(await step.check(core));
+}
+
+const line: Check = async (core) => {
+  const finding = await optional(core, "line");
+  return finding.level === "ok" && !core.settings.get("LINE_OWNER_ID") ? [finding, unpaired] : [finding];
+};
+
+const search: Check = async (core) =>
+  core.settings.get("BRAVE_API_KEY") && !core.settings.get("SEARXNG_URL")
+    ? [ok("A Brave key is set. It was not tried, as each search is charged.")]
+    : [await optional(core, "search")];
+
+const mail: Check = async (core) =>
+  core.settings.get("MAIL_SEND_COMMAND")
+    ? [ok("MAIL_SEND_COMMAND is set. It was not run.")]
+    : [await optional(core, "mail")];
+
+const skills: Check = (core) => {
+  const library = new SkillLibrary(core);
+  const shelf = library.rescan();
+  library.close();
+  return [
+    ok(`${shelf.skills.length} loaded.`),
+    ...shelf.broken.map(({ file, problem }) => warn(`${file}: ${textOf(problem, "en")}`)),
+  ];
+};
+
+const mcp: Check = async (core) => {
+  const all = new McpServers(core);
+  const { file, problem, servers } = await all.diagnose().finally(() => all.close());
+  if (problem) return [fail(`Correct ${file}: ${problem}`)];
+  const findings = servers.map(({ name, tools, problem: why }) =>
+    why ? fail(`${name}: ${why} Its entry is in ${file}.`) : ok(`${name}: ${tools} tools.`),
+  );
+  return orElse(findings, off(`No servers in ${file}.`));
+};
+
+/** In the order shown. None of them makes a model generate, or reaches a service that charges. */
+export const CHECKS: Record<string, Check> = {
+  Legwork: ({ paths }) => [
+    isRunning(paths)
+      ? ok("Running. `legwork page` gives the link to its page.")
+      : off("Not running. `legwork start` runs it, and `legwork service` keeps it running."),
+  ],
+  Settings: ({ settings, paths }) => orElse(settings.problems.map(fail), ok(paths.envFile)),
+  Data: data,
+  Workspace: workspace,
+  Model: localModel,
+  Grok: grok,
+  Sandbox: async (core) => [findingOf(await checkSandbox(core))],
+  Rules: rules,
+  Telegram: telegram,
+  LINE: line,
+  Voice: async (core) => [await optional(core, "voice")],
+  Search: search,
+  Mail: mail,
+  Skills: skills,
+  MCP: mcp,
+};

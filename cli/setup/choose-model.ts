@@ -1,0 +1,134 @@
+import { spawnSync } from "node:child_process";
+import { mkdirSync } from "node:fs";
+import { join } from "node:path";
+import type { Health } from "../../bridge/channel.ts";
+import type { Core } from "../../core/core.ts";
+import { SetupError } from "../../core/errors.ts";
+import { sizeOf } from "../../core/wording/builtin.ts";
+import type { Lang } from "../../core/wording/line.ts";
+import { wizardLines as lines } from "../../core/wording/setup.ts";
+import { grokHome, grokLogin, grokProgram, hasSignedIn } from "../../providers/grok-cli/installed.ts";
+import type { FoundServer } from "../../providers/local/inspect.ts";
+import { modelsFeature } from "../features/models.ts";
+import type { Option, Screen } from "./screen.ts";
+import * as steps from "./steps.ts";
+
+export interface Walk {
+  core: Core;
+  screen: Screen;
+  lang: Lang;
+  /** Where to look for servers, in place of their usual ports. */
+  ports?: number[];
+}
+
+/** One way to a model. It gives whether that model is now the chosen one. */
+type Route = Option<() => Promise<boolean>>;
+
+const NEVER = new AbortController().signal;
+
+/** Asks until there is a model that has passed its test, or that the owner wants all the same. */
+export async function chooseModel(walk: Walk): Promise<void> {
+  const { screen, lang } = walk;
+  for (;;) {
+    const take = await screen.choose(lines.whichModel[lang], await routes(walk));
+    if ((await take()) && (await passesTest(walk))) return;
+    if (!screen.attended) throw new SetupError("No working model was set up.");
+  }
+}
+
+/** The likeliest first: what is set up, what the owner has named, what is running, and then the built-in model. */
+async function routes(walk: Walk): Promise<[Route, ...Route[]]> {
+  const { core, lang, ports } = walk;
+  const { name } = steps.builtinOffer(core);
+  const builtin: Route = { label: lines.builtin(name)[lang], value: () => takeBuiltin(walk) };
+  const kept: Route[] = steps.hasModel(core) ? [{ label: lines.keep[lang], value: async () => true }] : [];
+  const isNamed = Boolean(core.settings.get("BUILTIN_MODEL"));
+  const isDecided = !walk.screen.attended && (kept.length > 0 || isNamed);
+  const servers = isDecided ? [] : await steps.findServers(ports);
+  const routesTo = (wanted: (server: FoundServer) => boolean) =>
+    servers.filter(wanted).map((server) => serverRoute(walk, server));
+  const ready = routesTo(({ models }) => models.length > 0);
+  const [first = builtin, ...others] = [...kept, ...(isNamed ? [builtin, ...ready] : [...ready, builtin])];
+  return [
+    first,
+    ...others,
+    ...routesTo(({ models }) => models.length === 0),
+    { label: lines.otherServer[lang], value: () => takeAddress(walk) },
+    { label: lines.grokKey[lang], value: () => takeGrokKey(walk) },
+    { label: lines.grokLogin[lang], value: () => takeGrokLogin(walk) },
+  ];
+}
+
+export const passes = async ({ screen, lang }: Walk, check: () => Promise<Health>) =>
+  (await screen.during(lines.checking[lang], check)).ok;
+
+function serverRoute(walk: Walk, { url, state, name, models }: FoundServer): Route {
+  const { screen, lang } = walk;
+  const hints = { ready: models.slice(0, 3).join(", "), loading: lines.loading[lang], "needs-key": lines.needsKey[lang] };
+  return {
+    label: lines.found(name ?? lines.aServer[lang], new URL(url).host)[lang],
+    hint: hints[state],
+    value: async () =>
+      takeServer(walk, url, state === "needs-key" ? await screen.ask(lines.serverKey[lang], { secret: true }) : ""),
+  };
+}
+
+async function takeAddress(walk: Walk): Promise<boolean> {
+  const { screen, lang } = walk;
+  const url = await screen.ask(lines.address[lang]);
+  return url !== "" && takeServer(walk, url, await screen.ask(lines.serverKey[lang], { secret: true }));
+}
+
+async function takeServer(walk: Walk, url: string, key: string): Promise<boolean> {
+  const { core, screen, lang } = walk;
+  const listed = core.settings.sourceOf("LOCAL_MODEL") === "environment" ? [] : await steps.modelsAt(url, key);
+  const [first, ...others] = listed.map((model) => ({ label: model, value: model }));
+  const model = first && others.length > 0 ? await screen.choose(lines.whichOfThem[lang], [first, ...others]) : "";
+  return passes(walk, () => steps.useServer(core, { url, key, model }));
+}
+
+async function takeBuiltin({ core, screen, lang }: Walk): Promise<boolean> {
+  const { name, bytes, downloads, installed } = steps.builtinOffer(core);
+  const folder = join(core.paths.home, "builtin");
+  const question = downloads ? lines.download(name, bytes ? sizeOf(bytes) : undefined, folder) : lines.installEngine(folder);
+  if (!installed && !(await screen.confirm(question[lang]))) return false;
+  const { ok } = await screen.during(lines.checking[lang], (activity) =>
+    steps.useBuiltin(core, {
+      signal: NEVER,
+      onProgress: (progress) =>
+        progress.stage === "engine"
+          ? activity(lines.installing[lang])
+          : activity(`${sizeOf(progress.done)} / ${sizeOf(progress.total)}`, progress.done / progress.total),
+    }),
+  );
+  return ok;
+}
+
+async function takeGrokKey(walk: Walk): Promise<boolean> {
+  const { core, screen, lang } = walk;
+  const key = await screen.ask(lines.xaiKey[lang], { secret: true, fallback: core.settings.get("XAI_API_KEY") });
+  return key !== "" && passes(walk, () => steps.useGrokKey(core, key));
+}
+
+async function takeGrokLogin(walk: Walk): Promise<boolean> {
+  const { core } = walk;
+  if (grokProgram(core) && !hasSignedIn(core)) {
+    const { command, args, env } = grokLogin(core);
+    mkdirSync(grokHome(core), { recursive: true, mode: 0o700 });
+    spawnSync(command, args, { stdio: "inherit", env: { ...core.env, ...env } });
+  }
+  return passes(walk, () => steps.useGrokLogin(core));
+}
+
+async function passesTest({ core, screen, lang }: Walk): Promise<boolean> {
+  const serving = modelsFeature(core, () => {});
+  // Asked through the switchboard, a stand-in could pass the test for a model that fails it.
+  const lane = serving.models.lanes[core.settings.get("LEGWORK_MODE") === "grok" ? "grok" : "local"];
+  const proof = await screen.during(lines.proving[lang], () => steps.proveModel(lane, NEVER)).finally(serving.close);
+  if (proof.ok) return true;
+  const [goOn, another] = [
+    { label: lines.goOn[lang], value: true },
+    { label: lines.another[lang], value: false },
+  ];
+  return screen.choose(lines.whatNow[lang], proof.canChat ? [goOn, another] : [another, goOn]);
+}
