@@ -28,15 +28,32 @@ async function inScratch<Result>({ home }: Paths, work: (folder: string) => Prom
   return work(folder).finally(() => rmSync(folder, { recursive: true, force: true }));
 }
 
-function isSound(database: string): boolean {
-  let sqlite: Sqlite.Database | undefined;
+function withDatabase<Result>(path: string, work: (sqlite: Sqlite.Database) => Result): Result {
+  const sqlite = new Sqlite(path, { fileMustExist: true });
   try {
-    sqlite = new Sqlite(database, { fileMustExist: true });
-    return sqlite.pragma("quick_check(1)", { simple: true }) === "ok" && !!sqlite.prepare("SELECT * FROM versions");
+    return work(sqlite);
+  } finally {
+    sqlite.close();
+  }
+}
+
+function copyDatabase(from: string, to: string): void {
+  withDatabase(from, (live) => live.prepare("VACUUM INTO ?").run(to));
+  // These tables say which files have a copy in `undo/`. Restored without it, they would keep new ones from being made.
+  withDatabase(to, (copy) => {
+    const tables = copy.prepare("SELECT name FROM sqlite_schema WHERE type = 'table' AND name GLOB 'undo_*'");
+    for (const table of tables.pluck().all()) copy.exec(`DELETE FROM "${table}"`);
+  });
+}
+
+function isSound(database: string): boolean {
+  try {
+    return withDatabase(database, (sqlite) => {
+      const isOurs = sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'versions'").get() !== undefined;
+      return isOurs && sqlite.pragma("quick_check(1)", { simple: true }) === "ok";
+    });
   } catch {
     return false;
-  } finally {
-    sqlite?.close();
   }
 }
 
@@ -51,12 +68,7 @@ export async function backup(env: Environment, destination?: string): Promise<st
   if (existsSync(archive)) throw new SetupError(`${archive} exists, and was left alone. Give another name.`);
 
   return inScratch(paths, async (copy) => {
-    const live = new Sqlite(database, { fileMustExist: true });
-    try {
-      live.prepare("VACUUM INTO ?").run(join(copy, basename(database)));
-    } finally {
-      live.close();
-    }
+    copyDatabase(database, join(copy, basename(database)));
     for (const name of keptIn(home).filter((entry) => !entry.startsWith(basename(database)))) {
       // A settings file that is a link into a dotfiles folder is wanted for its content.
       const dereference = statSync(join(home, name), { throwIfNoEntry: false })?.isFile();
@@ -91,7 +103,7 @@ export async function restore(env: Environment, source: string): Promise<string 
     await tar(env, ["--no-same-owner", "-xzf", archive, "-C", copy], refusal);
     if (!isSound(join(copy, basename(database)))) throw new SetupError(`${refusal}.`);
 
-    const replaced = keptIn(home);
+    const replaced = [...keptIn(home), ...(existsSync(join(home, "undo")) ? ["undo"] : [])];
     const aside = replaced.length > 0 ? mkdtempSync(join(home, BACKUPS, `replaced-${stamp()}-`)) : undefined;
     if (aside) for (const name of replaced) renameSync(join(home, name), join(aside, name));
     for (const name of keptIn(copy)) renameSync(join(copy, name), join(home, name));

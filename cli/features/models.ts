@@ -4,6 +4,8 @@ import { thinkingCommand } from "../../bridge/commands/thinking.ts";
 import type { Core } from "../../core/core.ts";
 import type { Notify } from "../../core/notice.ts";
 import type { Lang } from "../../core/wording/line.ts";
+import { BuiltinProvider } from "../../providers/builtin/provider.ts";
+import { builtinInUse } from "../../providers/builtin/source.ts";
 import { LocalProvider } from "../../providers/local/provider.ts";
 import type { Provider } from "../../providers/provider.ts";
 import { CallRecords } from "../../providers/records.ts";
@@ -29,7 +31,8 @@ export function modelsFeature(
 ): ModelsFeature {
   const { settings } = core;
   const [records, lessons] = [new CallRecords(core), new Lessons(core)];
-  const [local, xai] = [new LocalProvider(core, lessons), new XaiProvider(core, lessons)];
+  const [server, builtin, xai] = [new LocalProvider(core, lessons), new BuiltinProvider(core), new XaiProvider(core, lessons)];
+  const local = () => (builtinInUse(core) ? builtin : server);
   let subscription: Promise<Provider> | undefined;
   const grok = () => {
     if (settings.get("XAI_API_KEY")) return xai;
@@ -39,7 +42,7 @@ export function modelsFeature(
     return subscription;
   };
 
-  const models = new Switchboard(core, { local: () => local, grok }, records);
+  const models = new Switchboard(core, { local, grok }, records);
   models.events.on("announce", (chat, line) => chat && notify({ chat, text: line[langOf(chat)], kind: "info" }));
   const [mode, model] = [modeCommand(settings), modelCommand(settings, models)];
   return {
@@ -53,6 +56,6 @@ export function modelsFeature(
       // Loaded now, the client library delays neither the start nor the first reply. A failure shows at that reply.
       setTimeout(() => import("../../providers/wire/sdk.ts").catch(() => undefined), WARM_AFTER_MS).unref();
     },
-    close: async () => (await subscription)?.close?.(),
+    close: async () => void (await Promise.all([builtin.close(), (await subscription)?.close?.()])),
   };
 }

@@ -50,10 +50,10 @@ export const defaultAnswers: Questions = {
 };
 
 export function terminalQuestions(lang: Lang): Questions {
-  const answerOf = async <Answer>(prompt: Promise<Answer | symbol>) => {
+  const answerOf = async <Answer>(prompt: Promise<Answer>) => {
     const answer = await prompt;
     if (clack.isCancel(answer)) throw new Left();
-    return answer as Answer;
+    return answer as Exclude<Answer, symbol>;
   };
   const numbered = (options: readonly Option<unknown>[]) =>
     options.map(({ label, hint }, value) => ({ value, label: printable(label), hint: hint && printable(hint) }));

@@ -1,0 +1,51 @@
+import { execFileSync } from "node:child_process";
+import { readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { backup, restore } from "../../cli/backup.ts";
+import { call } from "../fakes/script.ts";
+import { startWorld } from "../fakes/world.ts";
+
+test("a backup taken while it runs brings back memory, settings and skills on an empty disk, and /undo still works", async () => {
+  const skill = "---\nname: tea\ndescription: Brew tea.\n---\nBoil.";
+  const world = await startWorld({
+    files: { "a.txt": "precious", "~/.legwork/skills/tea/SKILL.md": skill, "~/.legwork/outputs/long.txt": "…" },
+  });
+  world.app.core.settings.save({ LEGWORK_MAX_STEPS: "5" });
+  world.model.script(call("remember", { fact: "Likes oolong" }), call("shell", { command: "touch b.txt" }), "Noted.");
+  await world.run(["ask", "I like oolong"]);
+
+  const archive = (await world.run(["backup", "."])).stdout.trim();
+  expect(statSync(archive).mode & 0o777).toBe(0o600);
+  expect(execFileSync("tar", ["-tzf", archive], { encoding: "utf8" })).not.toMatch(/undo|outputs|logs|\.sock|-wal/);
+  await expect(restore(world.env, archive)).rejects.toThrow("Legwork is running");
+
+  await world.stop();
+  rmSync(world.home, { recursive: true });
+  expect(await world.run(["backup", "--restore", archive])).toMatchObject({ code: 0, stdout: "Restored.\n" });
+  await world.start();
+  expect(world.app.core.settings.get("LEGWORK_MAX_STEPS")).toBe(5);
+  expect(world.read("~/.legwork/skills/tea/SKILL.md")).toBe(skill);
+  world.model.script(call("shell", { command: "echo lost > a.txt" }), "Replaced.");
+  const { stdout } = await world.run(["chat"], "/memory\nreplace it\n/undo\n");
+  expect(stdout).toContain("Likes oolong");
+  expect(world.read("a.txt")).toBe("precious");
+});
+
+test("a restore keeps what it replaces, and a broken archive changes nothing", async () => {
+  const world = await startWorld({ files: { "~/.legwork/.env": "LEGWORK_MAX_STEPS=5\n" } });
+  await world.stop();
+  const archive = await backup(world.env);
+  await expect(backup(world.env, archive)).rejects.toThrow("was left alone");
+  world.write("~/.legwork/.env", "LEGWORK_MAX_STEPS=6\n");
+
+  const [cut, foreign] = [join(world.userHome, "cut.tar.gz"), join(world.userHome, "foreign.tar.gz")];
+  writeFileSync(cut, readFileSync(archive).subarray(0, -200));
+  execFileSync("tar", ["-czf", foreign, "-C", world.workspace, "."]);
+  for (const bad of [cut, foreign]) await expect(restore(world.env, bad)).rejects.toThrow("Nothing was changed");
+  expect(world.read("~/.legwork/.env")).toContain("=6");
+
+  const aside = await restore(world.env, archive);
+  expect(world.read("~/.legwork/.env")).toContain("=5");
+  expect(world.read(`${aside}/.env`)).toContain("=6");
+});
