@@ -1,5 +1,15 @@
 import { execFile } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
+import {
+  cpSync,
+  existsSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+} from "node:fs";
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import Sqlite from "better-sqlite3";
@@ -63,7 +73,8 @@ export async function backup(env: Environment, destination?: string): Promise<st
   const { home, database } = paths;
   if (!existsSync(database)) throw new SetupError(`There is nothing to back up in ${home} yet.`);
   const place = resolvePath(destination ?? join(home, BACKUPS), process.cwd(), paths.userHome);
-  const isFolder = !destination || destination.endsWith("/") || statSync(place, { throwIfNoEntry: false })?.isDirectory();
+  const isFolder =
+    !destination || destination.endsWith("/") || statSync(place, { throwIfNoEntry: false })?.isDirectory();
   const archive = isFolder ? join(place, `legwork-${stamp()}.tar.gz`) : place;
   if (existsSync(archive)) throw new SetupError(`${archive} exists, and was left alone. Give another name.`);
 

@@ -35,10 +35,7 @@ program
   .option("-y, --yes", YES_HELP)
   .action(async ({ yes }: { yes?: boolean }) => void (await (await import("./setup/wizard.ts")).setup(env, { yes })));
 
-program
-  .command("chat")
-  .description("chat in this terminal")
-  .action(chat);
+program.command("chat").description("chat in this terminal").action(chat);
 
 program
   .command("ask")

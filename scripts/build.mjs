@@ -1,25 +1,9 @@
 import { readFileSync, rmSync } from "node:fs";
 import { build } from "esbuild";
 
+// `dependencies` stay outside the bundle: they have native code or files of their own, or are large and seldom loaded.
+// Every other library is bundled, which loads several times faster, and is in `devDependencies`, not to be installed twice.
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
-
-// Every start, or the first look at the page, needs these. Bundled, they load several times faster than as hundreds of small files.
-const BUNDLED = [
-  "commander",
-  "croner",
-  "stemmer",
-  "dotenv",
-  "entities",
-  "express",
-  "grammy",
-  "fastest-levenshtein",
-  "marked",
-  "openai",
-  "p-queue",
-  "pino",
-  "undici",
-  "zod",
-];
 
 rmSync("dist", { recursive: true, force: true });
 await build({
@@ -32,7 +16,7 @@ await build({
   target: "node20",
   minifySyntax: true,
   minifyWhitespace: true,
-  external: Object.keys(dependencies).filter((name) => !BUNDLED.includes(name)),
+  external: Object.keys(dependencies),
   banner: { js: 'import{createRequire as __require__}from"node:module";const require=__require__(import.meta.url);' },
   logLevel: "warning",
 });

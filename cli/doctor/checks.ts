@@ -41,7 +41,8 @@ const data: Check = ({ paths, db }) => {
   if (isOpen(paths.home)) findings.push(warn(`Other users can look into it. Run: chmod 700 ${paths.home}`));
   if (isOpen(paths.envFile)) findings.push(warn(`Your keys are not private. Run: chmod 600 ${paths.envFile}`));
   const { bavail, bsize } = statfsSync(paths.home);
-  if (bavail * bsize < LEAST_FREE_BYTES) findings.push(warn(`Only ${sizeOf(bavail * bsize)} is free. Free some space.`));
+  if (bavail * bsize < LEAST_FREE_BYTES)
+    findings.push(warn(`Only ${sizeOf(bavail * bsize)} is free. Free some space.`));
   return orElse(findings, ok(paths.home));
 };
 

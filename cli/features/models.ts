@@ -31,7 +31,11 @@ export function modelsFeature(
 ): ModelsFeature {
   const { settings } = core;
   const [records, lessons] = [new CallRecords(core), new Lessons(core)];
-  const [server, builtin, xai] = [new LocalProvider(core, lessons), new BuiltinProvider(core), new XaiProvider(core, lessons)];
+  const [server, builtin, xai] = [
+    new LocalProvider(core, lessons),
+    new BuiltinProvider(core),
+    new XaiProvider(core, lessons),
+  ];
   const local = () => (builtinInUse(core) ? builtin : server);
   let subscription: Promise<Provider> | undefined;
   const grok = () => {

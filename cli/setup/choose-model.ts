@@ -64,7 +64,11 @@ export const passes = async ({ screen, lang }: Walk, check: () => Promise<Health
 
 function serverRoute(walk: Walk, { url, state, name, models }: FoundServer): Route {
   const { screen, lang } = walk;
-  const hints = { ready: models.slice(0, 3).join(", "), loading: lines.loading[lang], "needs-key": lines.needsKey[lang] };
+  const hints = {
+    ready: models.slice(0, 3).join(", "),
+    loading: lines.loading[lang],
+    "needs-key": lines.needsKey[lang],
+  };
   return {
     label: lines.found(name ?? lines.aServer[lang], new URL(url).host)[lang],
     hint: hints[state],
@@ -90,7 +94,9 @@ async function takeServer(walk: Walk, url: string, key: string): Promise<boolean
 async function takeBuiltin({ core, screen, lang }: Walk): Promise<boolean> {
   const { name, bytes, downloads, installed } = steps.builtinOffer(core);
   const folder = join(core.paths.home, "builtin");
-  const question = downloads ? lines.download(name, bytes ? sizeOf(bytes) : undefined, folder) : lines.installEngine(folder);
+  const question = downloads
+    ? lines.download(name, bytes ? sizeOf(bytes) : undefined, folder)
+    : lines.installEngine(folder);
   if (!installed && !(await screen.confirm(question[lang]))) return false;
   const { ok } = await screen.during(lines.checking[lang], (activity) =>
     steps.useBuiltin(core, {

@@ -67,7 +67,9 @@ export function terminalQuestions(lang: Lang): Questions {
       return options.filter((_, index) => picked.includes(index)).map(({ value }) => value);
     },
     async ask(message, { fallback = "", secret } = {}) {
-      const prompt = secret ? clack.password({ message }) : clack.text({ message, placeholder: fallback, defaultValue: fallback });
+      const prompt = secret
+        ? clack.password({ message })
+        : clack.text({ message, placeholder: fallback, defaultValue: fallback });
       return (await answerOf(prompt))?.trim() || fallback;
     },
     confirm: (message) => answerOf(clack.confirm({ message, active: lines.yes[lang], inactive: lines.no[lang] })),

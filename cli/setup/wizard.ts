@@ -24,7 +24,9 @@ export type SetupOutcome = { kind: "done"; hasPhone: boolean } | { kind: "left" 
 export async function setup(env: Environment, { yes, starting }: SetupOptions): Promise<SetupOutcome> {
   const { stdin, stdout } = process;
   if (!yes && !(stdin.isTTY && stdout.isTTY)) {
-    throw new SetupError("Set-up needs a terminal. Without one, use `legwork setup --yes`, or `legwork start` and its page.");
+    throw new SetupError(
+      "Set-up needs a terminal. Without one, use `legwork setup --yes`, or `legwork start` and its page.",
+    );
   }
   const core = openCore({ env });
   const lang = adoptLanguage(core);
@@ -82,7 +84,10 @@ async function confirmZone(walk: Walk): Promise<void> {
 async function takeTelegram({ core, screen, lang }: Walk): Promise<string | undefined> {
   const saved = core.settings.get("TELEGRAM_BOT_TOKEN");
   for (;;) {
-    const token = await screen.ask((saved ? lines.telegramAgain : lines.telegram)[lang], { secret: true, fallback: saved });
+    const token = await screen.ask((saved ? lines.telegramAgain : lines.telegram)[lang], {
+      secret: true,
+      fallback: saved,
+    });
     if (!token) return undefined;
     const { ok, username } = await screen.during(lines.checking[lang], () => steps.useTelegram(core, token));
     if (ok) return username;

@@ -54,7 +54,10 @@ test("each failure comes with its fix, and no secret is shown", async () => {
 test.each(["grok", "auto"])("in %s mode with the local server down, nothing at all is sent to Grok", async (mode) => {
   const grok = await startFakeModel({ pose: "xai" });
   onTestFinished(grok.close);
-  const world = await startWorld({ start: false, env: { LEGWORK_MODE: mode, XAI_API_KEY: "xai-key", XAI_BASE_URL: grok.url } });
+  const world = await startWorld({
+    start: false,
+    env: { LEGWORK_MODE: mode, XAI_API_KEY: "xai-key", XAI_BASE_URL: grok.url },
+  });
   world.model.down();
   expect((await examine(world)).said).toMatch(/ok +Grok .*not tried/);
   expect(grok.hits).toEqual([]);

@@ -23,7 +23,9 @@ test("a systemd unit is installed and removed, with odd paths quoted and no key 
   expect(text).not.toContain("canary");
   service(env, "uninstall", "linux");
   expect(existsSync(unit)).toBe(false);
-  expect(calls()).toBe("--user daemon-reload\n--user enable --now legwork.service\n--user disable --now legwork.service\n");
+  expect(calls()).toBe(
+    "--user daemon-reload\n--user enable --now legwork.service\n--user disable --now legwork.service\n",
+  );
 });
 
 test("a launchd agent is stopped before it is installed again", () => {

@@ -91,7 +91,9 @@ test("a key that is refused is not saved, and one server's key is never sent to 
   const [core, locked, open] = [testCore(), await server({ key: "right-key" }), await server()];
   const shown = await walk(core, [locked], ["A server", "wrong-key", "A server", "right-key", ENTER, ENTER, ENTER]);
   expect(shown).toContain("did not accept the API key");
-  expect(existsSync(`${core.paths.envFile}.bak`) && readFileSync(`${core.paths.envFile}.bak`, "utf8")).not.toContain("wrong-key");
+  expect(existsSync(`${core.paths.envFile}.bak`) && readFileSync(`${core.paths.envFile}.bak`, "utf8")).not.toContain(
+    "wrong-key",
+  );
   await walk(core, [], ["Another", open.url, ENTER, ENTER, ENTER, ENTER]);
   expect(open.requests.map(({ headers }) => headers.authorization ?? "").join()).not.toContain("right-key");
   expect(core.settings.get("LOCAL_API_KEY")).toBeUndefined();
@@ -100,7 +102,11 @@ test("a key that is refused is not saved, and one server's key is never sent to 
 test("a Grok key sets the mode; a subscription without its program says how to get it", async () => {
   const grok = await server({ pose: "xai", key: "xai-right", models: ["grok-4.3"] });
   const core = testCore({ XAI_BASE_URL: grok.url, GROK_CLI: "/no/such/grok" });
-  const shown = await walk(core, [], ["subscription", "API key", "xai-wrong", "API key", "xai-right", ENTER, ENTER, ENTER]);
+  const shown = await walk(
+    core,
+    [],
+    ["subscription", "API key", "xai-wrong", "API key", "xai-right", ENTER, ENTER, ENTER],
+  );
   expect(shown).toContain("@xai-official/grok");
   expect(readFileSync(core.paths.envFile, "utf8")).toMatch(/LEGWORK_MODE=grok\nXAI_API_KEY=xai-right\n/);
   expect(grok.requests).toHaveLength(1);
@@ -149,6 +155,9 @@ test("with no terminal, `setup` asks nothing, and `setup --yes` gets as far as a
   const world = await startWorld({ start: false, env });
   expect(await world.run(["setup"])).toMatchObject({ code: 1, stderr: expect.stringContaining("--yes") });
   installFakeEngine(pathsFor(world.env));
-  expect(await world.run(["setup", "--yes"])).toMatchObject({ code: 0, stdout: expect.stringContaining("real tool call") });
+  expect(await world.run(["setup", "--yes"])).toMatchObject({
+    code: 0,
+    stdout: expect.stringContaining("real tool call"),
+  });
   expect(await world.run(["ask", "hi"])).toMatchObject({ code: 0, stdout: "你好, hello\n" });
 });

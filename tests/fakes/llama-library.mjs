@@ -7,7 +7,8 @@ const detokenize = (tokens) => Buffer.from(tokens).toString();
 function replyTo(prompt, grammar) {
   if (grammar) return '{"fine": true}\n\n\n\n';
   if (prompt.includes("<tool_response>")) return `It says ${/<tool_response>\n(.*)/.exec(prompt)[1]}`;
-  if (/notes\.txt/.test(prompt)) return '<tool_call>\n{"name": "read_file", "arguments": {"path": "notes.txt"}}\n</tool_call>';
+  if (/notes\.txt/.test(prompt))
+    return '<tool_call>\n{"name": "read_file", "arguments": {"path": "notes.txt"}}\n</tool_call>';
   return "你好, hello";
 }
 
@@ -31,7 +32,8 @@ function sequence(modelPath) {
       appendFileSync(`${modelPath}.calls`, `${process.pid}\n`);
       if (asked.includes("CRASH")) process.kill(process.pid, "SIGKILL");
       if (asked.includes("FREEZE")) Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0);
-      while (asked.includes("RAMBLE")) yield await new Promise((next) => setTimeout(next, 5, 97 + ((Math.random() * 26) | 0)));
+      while (asked.includes("RAMBLE"))
+        yield await new Promise((next) => setTimeout(next, 5, 97 + ((Math.random() * 26) | 0)));
       for (const token of tokenize(replyTo(prompt, grammarEvaluationState))) {
         yield token;
         held.push(token);

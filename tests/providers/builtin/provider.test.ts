@@ -18,7 +18,9 @@ function enginePids(userHome: string): number[] {
 function isAlive(pid: number): boolean {
   try {
     // Where nothing reaps orphans, a dead one lingers as a zombie.
-    return process.platform === "linux" ? !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8")) : process.kill(pid, 0);
+    return process.platform === "linux"
+      ? !/\) Z /.test(readFileSync(`/proc/${pid}/stat`, "utf8"))
+      : process.kill(pid, 0);
   } catch {
     return false;
   }
@@ -62,7 +64,9 @@ test("it streams whole characters, reuses a shared prefix, and keeps to its limi
 test("a stopped call frees the engine for the next, and a crash is one failed call", async () => {
   const { ask, pids } = rig();
   const control = new AbortController();
-  expect(await ask("RAMBLE", { signal: control.signal, onOutput: () => control.abort() })).toEqual({ kind: "cancelled" });
+  expect(await ask("RAMBLE", { signal: control.signal, onOutput: () => control.abort() })).toEqual({
+    kind: "cancelled",
+  });
   expect(await ask("hi")).toMatchObject({ kind: "completion" });
   expect(new Set(pids()).size).toBe(1);
   expect(await ask("CRASH")).toMatchObject({ failure: { line: { en: expect.stringContaining("BUILTIN_WINDOW") } } });
