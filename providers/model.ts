@@ -45,6 +45,11 @@ export interface ModelRequest {
   tools: readonly ToolSpec[];
   /** Makes this a decision: the reply is JSON of this shape, and `tools` are sent only to keep the cached prefix. */
   schema?: { name: string; json: Record<string, unknown> };
+  /**
+   * The reply should call one of these tools. A server that handles tool calls itself is left to choose; for the
+   * others, a schema holds the model to it.
+   */
+  expects?: readonly string[];
   temperature: number;
   maxTokens?: number;
   /** Sends this call to Grok and nowhere else. It is ignored unless `canEscalate()`. */

@@ -8,7 +8,7 @@ import type { Lessons } from "../wire/lessons.ts";
 import { alternate } from "../wire/turns.ts";
 import { ChatStream, chatMessage } from "./chat.ts";
 import { type LocalModel, LocalServer } from "./server.ts";
-import { fromStyle, inStyle, oneCallSchema, type ToolStyle } from "./tool-styles.ts";
+import { callSchemaFor, fromStyle, inStyle, type ToolStyle } from "./tool-styles.ts";
 
 const LEAST_OUTPUT_TOKENS = 256;
 
@@ -26,7 +26,7 @@ const styleOf = ({ facts, lessons }: LocalModel): ToolStyle =>
 function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Record<string, unknown> {
   const { server, window } = model;
   const hasTools = call.tools.length > 0;
-  const schema = call.schema ?? (hasTools && style === "constrained" ? oneCallSchema(call.tools) : undefined);
+  const schema = call.schema ?? callSchemaFor(style, call.tools, call.expects);
   // Past the window, some servers refuse the request and others forget its start and write on for ever.
   const room = Math.max(LEAST_OUTPUT_TOKENS, window - call.promptTokens);
   const most = call.maxTokens ?? (server.cutsSilently ? room : undefined);
@@ -34,7 +34,7 @@ function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Re
     temperature: call.temperature,
     max_tokens: most && Math.min(most, room),
     stream_options: { include_usage: true },
-    tool_choice: hasTools && call.schema && style !== "constrained" ? "none" : undefined,
+    tool_choice: hasTools && schema && style !== "constrained" ? "none" : undefined,
     response_format: schema && { type: "json_schema", json_schema: { name: schema.name, schema: schema.json } },
     ...(call.thinking ? server.thinkingOn : server.thinkingOff),
   });

@@ -73,8 +73,18 @@ export function inStyle(
   return asText.toSpliced(asText[0]?.role === "system" ? 1 : 0, 0, { role: "system", content: toolList(tools) });
 }
 
-export function oneCallSchema(tools: readonly ToolSpec[]) {
-  const anyOf = [REPLY, ...tools].map(({ name, parameters }) => ({
+/** The schema that makes a reply one call, where the style needs that or code knows that a call is due. */
+export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expects: readonly string[] = []) {
+  if (style === "native" || tools.length === 0) return undefined;
+  const expected = tools.filter(({ name }) => expects.includes(name));
+  if (expected.length > 0) return schemaOfCalls(expected);
+  return style === "constrained" ? oneCallSchema(tools) : undefined;
+}
+
+export const oneCallSchema = (tools: readonly ToolSpec[]) => schemaOfCalls([REPLY, ...tools]);
+
+function schemaOfCalls(tools: readonly ToolSpec[]) {
+  const anyOf = tools.map(({ name, parameters }) => ({
     type: "object",
     properties: { name: { const: name }, arguments: parameters },
     required: ["name", "arguments"],

@@ -11,7 +11,8 @@ export interface TextCalls {
 }
 
 export const CALL_TAG = /<tool_call>|<function=/;
-const WHOLE_MESSAGE_WRAPPING = /^(?:```(?:json|xml|tool_call)?|\[TOOL_CALLS\]|<\|python_tag\|>)|```$/g;
+const WHOLE_MESSAGE_WRAPPING =
+  /^(?:```(?:json|xml|tool_call)?|\[TOOL_CALLS\]|<\|python_tag\|>|<tools>)|(?:```|<\/tools>)$/g;
 
 function callOf(value: unknown): ToolCall | undefined {
   const call = isObject(value) && isObject(value.function) ? value.function : value;
