@@ -18,7 +18,19 @@ const LARGEST_BODY = "256kb";
 const ClientError = z.object({ status: z.int().min(400).max(499) });
 
 /** These hold only the API's own fixed words, which must survive a placeholder key such as "local" or "none". */
-const OWN_WORDS = new Set(["kind", "mode", "route", "status", "stage", "group", "channel", "style", "lang", "choices"]);
+const OWN_WORDS = new Set([
+  "kind",
+  "mode",
+  "route",
+  "status",
+  "stage",
+  "group",
+  "channel",
+  "style",
+  "lang",
+  "choices",
+  "cursor",
+]);
 
 /** The page's files and its API, for requests that the door has let in. */
 export function createSite(parts: PageParts) {

@@ -41,7 +41,7 @@ const handsOn = (page: Page) => ({
   loses: (text: string) => page.getByText(text).waitFor({ state: "detached" }),
   press: (name: string) => page.getByRole("button", { name, exact: true }).first().click(),
   follow: (name: string) => page.getByRole("link", { name, exact: true }).first().click(),
-  fill: (label: string, text: string) => page.getByLabel(label).first().fill(text),
+  fill: (label: string, text: string) => page.getByLabel(label).and(page.locator("input, textarea")).first().fill(text),
   unfold: (text: string) => page.locator("summary", { hasText: text }).filter({ visible: true }).first().click(),
   isOnlyText: async () => expect(await page.locator("#injected, main img").count()).toBe(0),
 });

@@ -96,7 +96,7 @@ function App() {
               value={theme}
               onChange={(event) => chooseTheme(event.currentTarget.value as typeof theme)}
             >
-              <option value="system">{t("◐ Auto", "◐ 自動")}</option>
+              <option value="system">{t("◐ System", "◐ 系統")}</option>
               <option value="light">{t("○ Light", "○ 淺色")}</option>
               <option value="dark">{t("● Dark", "● 深色")}</option>
             </select>

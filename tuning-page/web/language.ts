@@ -16,6 +16,15 @@ export function speechIn(lang: PageLang) {
   const count = (value: number | null) =>
     value === null ? UNKNOWN : plain.format(value >= 100 ? Math.round(value) : value);
 
+  /** A formatter is slow to make, so each is made once, and only if a view needs it. */
+  function dates(options: Intl.DateTimeFormatOptions) {
+    let formatter: Intl.DateTimeFormat | undefined;
+    return (at: number) => {
+      formatter ??= new Intl.DateTimeFormat(locale, { ...options, hourCycle: "h23" });
+      return formatter.format(at);
+    };
+  }
+
   function duration(ms: number | null): string {
     if (ms === null) return UNKNOWN;
     if (ms < 1000) return `${Math.round(ms)} ${t("ms", "毫秒")}`;
@@ -31,16 +40,9 @@ export function speechIn(lang: PageLang) {
     short: (value: number) => compact.format(value),
     percent: (share: number | null) => (share === null ? UNKNOWN : `${Math.round(share * 100)}%`),
     usd: (value: number) => `${t("$", "US$")}${value.toFixed(value > 0 && value < 0.01 ? 4 : 2)}`,
-    time: (at: number) => new Date(at).toLocaleTimeString(locale, { hourCycle: "h23", timeStyle: "medium" }),
-    day: (at: number) => new Date(at).toLocaleDateString(locale, { month: "short", day: "numeric" }),
-    moment: (at: number) =>
-      new Date(at).toLocaleString(locale, {
-        month: "short",
-        day: "numeric",
-        hour: "2-digit",
-        minute: "2-digit",
-        hourCycle: "h23",
-      }),
+    time: dates({ timeStyle: "medium" }),
+    day: dates({ month: "short", day: "numeric" }),
+    moment: dates({ month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" }),
   };
 }
 

@@ -158,7 +158,7 @@ function Proposals({ proposals }: { proposals: Proposal[] }) {
         {proposals.map(({ name, from, to, reason }) => (
           <li>
             <div>
-              <b class="mono">{name}</b>
+              <b class="mono">{name.replace("LEGWORK_", "")}</b>
               <p class="soft">{reasons[reason]}</p>
             </div>
             <span class="whole">

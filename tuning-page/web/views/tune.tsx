@@ -135,7 +135,8 @@ function SettingRow({ setting, edits }: { setting: SettingView; edits: Edits }) 
   return (
     <li class={edit === undefined ? "setting" : "setting edited"}>
       <div>
-        <label for={name}>{name}</label> {locked && <Badge tone="off">{t("Set by the environment", "由環境變數鎖定")}</Badge>}
+        <label for={name}>{name}</label>{" "}
+        {locked && <Badge tone="off">{t("Set by the environment", "由環境變數鎖定")}</Badge>}
         <p class="soft" id={`${name}-help`}>
           {help[lang]}
         </p>
