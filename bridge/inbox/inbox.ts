@@ -13,6 +13,8 @@ import { createInboxStore, type Unsettled } from "./store.ts";
 
 /** A message that is still unsettled after this many restarts may be what causes them. */
 const MOST_REPLAYS = 5;
+/** Spoken words this few may be the answer to a question. */
+const SHORT_ANSWER_LENGTH = 200;
 
 export interface InboxPorts {
   people: People;
@@ -55,7 +57,7 @@ export function createInbox(core: Core, ports: InboxPorts): Inbox {
     release: (bundle) => guarded(bundle, () => release(bundle)),
   });
 
-  function say(chat: string, lines: readonly Line[], how: Pick<Notice, "kind" | "ends">): void {
+  function say(chat: string, lines: readonly Line[], how: Pick<Notice, "kind" | "ends" | "card">): void {
     notify({ chat, text: [...new Set(lines.map((line) => line[langOf(chat)]))].join("\n\n"), ...how });
   }
 
@@ -94,7 +96,9 @@ export function createInbox(core: Core, ports: InboxPorts): Inbox {
       core.db.transaction(() => {
         store.keepReady(id, content);
         for (const piece of rest) store.settle(piece.id);
-        if (lines.length > 0) say(chat, lines, { kind: "info" });
+        // Any message but a card would come between a question and the spoken "yes" that answers it.
+        const mayAnswer = fetched.some((each) => each.kind === "words" && each.text.length <= SHORT_ANSWER_LENGTH);
+        if (lines.length > 0) say(chat, lines, { kind: "info", card: mayAnswer ? `heard-${id}` : undefined });
       });
     }
     return route?.({ id, chat, role, content });

@@ -4,6 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import TelegramServer from "telegram-test-api";
 import { expect, onTestFinished, test, vi } from "vitest";
 import { call, gate, hangs, pass } from "../fakes/script.ts";
+import { startSite, typed } from "../fakes/site.ts";
 import { startWorld, until } from "../fakes/world.ts";
 
 test.each([
@@ -152,4 +153,17 @@ test("it works against telegram-test-api, which never holds a poll, without spin
   await setTimeout(500);
   expect(polls.mock.calls.length).toBeLessThan((performance.now() - began) / 100);
   await world.stop();
+});
+
+test("a spoken yes answers the open question, as a typed one does", async () => {
+  const whisper = await startSite({ "/inference": typed("application/json", '{"text":" Yes."}') });
+  const { telegram, model } = await startWorld({ env: { TRANSCRIBE_URL: `${whisper.url}/inference` } });
+  const input = { skill: "tea", description: "Make tea", steps: "Boil water" };
+  model.script(call("use_tool", { name: "save_skill", input }), ({ last }) => `Told: ${last}`);
+  telegram.say("save that as a skill");
+  await telegram.next("Boil water");
+  telegram.files.set("note", Buffer.from("audio"));
+  telegram.say("", { voice: { file_id: "note", file_unique_id: "note", duration: 1 } });
+  await telegram.next("Yes.");
+  expect((await telegram.next("Told:")).text).toContain("Saved as");
 });
