@@ -27,8 +27,14 @@ test("a backup taken while it runs brings back memory, settings and skills on an
   expect(world.app.core.settings.get("LEGWORK_MAX_STEPS")).toBe(5);
   expect(world.read("~/.legwork/skills/tea/SKILL.md")).toBe(skill);
   world.model.script(call("shell", { command: "echo lost > a.txt" }), "Replaced.");
-  const { stdout } = await world.run(["chat"], "/memory\nreplace it\n/undo\n");
-  expect(stdout).toContain("Likes oolong");
+  for (const [said, answer] of Object.entries({
+    "/memory": /oolong.*forget/is,
+    "replace it": "Replaced.",
+    "/undo": "a.txt",
+  })) {
+    world.telegram.say(said);
+    await world.telegram.next(answer);
+  }
   expect(world.read("a.txt")).toBe("precious");
 });
 
