@@ -30,7 +30,7 @@ test("a backup taken while it runs brings back memory, settings and skills on an
   for (const [said, answer] of Object.entries({
     "/memory": /oolong.*forget/is,
     "replace it": "Replaced.",
-    "/undo": "a.txt",
+    "/undo": "Put back",
   })) {
     world.telegram.say(said);
     await world.telegram.next(answer);
