@@ -51,11 +51,11 @@ export function converse({ telegram }: World) {
     /** Waits until something is true, and then for what is on its way to the chat. */
     async until(look: () => unknown) {
       await until(async () => {
-        await setTimeout(500);
+        await setTimeout(250);
         catchUp();
         return look();
       }, PATIENCE_MS);
-      await setTimeout(1000);
+      await setTimeout(200);
       catchUp();
     },
   };
