@@ -167,7 +167,7 @@ const planFields = (lang: Lang) =>
   `Reply in JSON, writing ${LANGUAGE[lang]}. name: 2-4 words. steps, each with:
 - task: one action, naming its exact files or URLs
 - done_when: what is then true
-- check: a read-only shell test of that, such as test -s out.txt, or ""
+- check: a read-only shell test of that, such as test -s FILE, or ""
 - needs: numbers of earlier steps that it cannot do without
 - for_each: only if many items must be read one by one: their pattern, as in dir/*.pdf or lines:list.txt
 No steps that only read, check or report. Never search the whole home folder.`;

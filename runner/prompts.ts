@@ -22,7 +22,7 @@ export const GUEST_PROMPT = `You are Legwork, a chat assistant. Here you have no
 export function timeNote({ clock, settings }: Core): string {
   const format = { timeZone: settings.zone, dateStyle: "short", timeStyle: "short" } as const;
   const now = new Date(clock.now());
-  return `[${now.toLocaleDateString("en", { timeZone: settings.zone, weekday: "short" })} ${now.toLocaleString("sv", format)}]`;
+  return `(Now: ${now.toLocaleDateString("en", { timeZone: settings.zone, weekday: "short" })} ${now.toLocaleString("sv", format)})`;
 }
 
 export const NOTES = {

@@ -15,7 +15,7 @@ test("triage seldom adds a separate request to a job", async () => {
         const message = { text, scope, signal: new AbortController().signal };
         const route = standsAlone(text) ? "new" : (await sortMessage(app.runner, [{ goal: cases.goal }], message)).route;
         table[label][route]++;
-        if (route !== label) console.log(`${label} sorted as ${route}: ${text}`);
+        console.log(`${label} sorted as ${route}: ${text}`);
       }
     }
   }
