@@ -10,14 +10,18 @@ const WORD_PATTERN = /[\p{L}\p{N}\p{M}_~$@%+./-]+/gu;
 const LONGEST_PATH = 1024;
 
 /** Without a slash, only these endings make a word a file name; `example.com` and `v1.2` are not. */
-const FILE_ENDING = new RegExp(
-  `[^./]\\.(?:${[
-    "txt|md|csv|tsv|jsonl?|ya?ml|toml|ini|conf|xml|html?|css|log|sql|db|eml|ics",
-    "pdf|docx?|xlsx?|pptx?|odt|ods|rtf|epub|zip|tar|t?gz|7z|rar|dmg|iso",
-    "png|jpe?g|gif|svg|webp|heic|mp[34]|m4a|wav|mov|mkv|py|[cm]?[jt]sx?|sh|rb|rs|java|cpp",
-  ].join("|")})(?![a-z0-9])`,
-  "i",
-);
+const ENDINGS = [
+  "txt|md|csv|tsv|jsonl?|ya?ml|toml|ini|conf|xml|html?|css|log|sql|db|eml|ics",
+  "pdf|docx?|xlsx?|pptx?|odt|ods|rtf|epub|zip|tar|t?gz|7z|rar|dmg|iso",
+  "png|jpe?g|gif|svg|webp|heic|mp[34]|m4a|wav|mov|mkv|py|[cm]?[jt]sx?|sh|rb|rs|java|cpp",
+].join("|");
+/** After a particle, as in 三個.csv檔, an ending names a kind of file. */
+const FILE_ENDING = new RegExp(`[^./個的些是為和或與有]\\.(?:${ENDINGS})(?![a-z0-9])`, "i");
+/** Where Chinese or Japanese goes on after a file's name with no space, as in 將a.csv和b.csv合併. */
+const AFTER_FILE_NAME = new RegExp(`(?=[^ -~])(?<=\\.(?:${ENDINGS}))`, "i");
+
+/** A URL as it stands and, when Chinese or Japanese words may be stuck to its end, without them. */
+export const readingsOfUrl = (url: string) => [...new Set([url, url.replace(/(?<=\w)[^ -~].*/, "")])];
 
 export function urlsIn(text: string): Mention[] {
   return [...text.matchAll(URL_PATTERN)].map((match) => {
@@ -28,21 +32,24 @@ export function urlsIn(text: string): Mention[] {
   });
 }
 
-/** Words that read as a file or folder. In Chinese and Japanese, one may have the neighbouring words stuck to it. */
+/** Words that read as a file or folder. In Chinese and Japanese, one may have neighbouring words stuck to it. */
 export function pathsIn(text: string): Mention[] {
   const withoutUrls = text.replace(URL_PATTERN, (url) => " ".repeat(url.length));
   const paths: Mention[] = [];
   for (const match of withoutUrls.matchAll(WORD_PATTERN)) {
-    const word = trimEnd(match[0], ".");
-    if (word.length <= LONGEST_PATH && readsAsPath(word)) {
-      paths.push({ text: word, start: match.index, end: match.index + word.length });
+    if (match[0].length > LONGEST_PATH || !/[./]/.test(match[0])) continue;
+    let start = match.index;
+    for (const piece of match[0].split(AFTER_FILE_NAME)) {
+      const word = trimEnd(piece, ".");
+      if (readsAsPath(word)) paths.push({ text: word, start, end: start + word.length });
+      start += piece.length;
     }
   }
   return paths;
 }
 
 function readsAsPath(word: string): boolean {
-  if (!/[./]/.test(word) || /^[A-Z][A-Za-z0-9]*\.js$/.test(word)) return false;
+  if (/^[A-Z][A-Za-z0-9]*\.js$/.test(word)) return false;
   if (/^[\w-]+(?:\.[\w-]+)*\.(?:com|org|net|io|dev|gov|edu)\//.test(word)) return false;
   if (FILE_ENDING.test(word)) return true;
   const latin = word.replace(/^[^ -~]+/, "");

@@ -32,7 +32,10 @@ export function weighReply(shop: Workshop, run: Run, reply: ModelReply, progress
   }
 
   const isWork = progress.rounds > 0 || run.priority === "job";
-  const misses = run.priority === "guest" ? [] : shop.grounding.misses(text, run.scope, isWork);
+  const found = run.priority === "guest" ? [] : shop.grounding.misses(text, run.scope, isWork);
+  // With a background call still to be heard from, a promise to report back is true.
+  const isWaiting = found.length > 0 && shop.journal.unheard(run.transcript).length > 0;
+  const misses = found.filter(({ kind }) => kind !== "promise" || !isWaiting);
   // A promise is nudged apart from a false statement: the answer that follows it still gets its own second try.
   const why = misses.every(({ kind }) => kind === "promise") ? "promise" : "ungrounded";
   if (misses.length > 0 && isFirst(why)) {

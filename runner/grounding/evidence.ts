@@ -1,6 +1,7 @@
+import { existsSync } from "node:fs";
 import { basename } from "node:path";
 import type { Core } from "../../core/core.ts";
-import { pathsIn, urlsIn } from "../../core/mentions.ts";
+import { pathsIn, readingsOfUrl, urlsIn } from "../../core/mentions.ts";
 import { resolvePath } from "../../core/paths.ts";
 import type { Scope } from "../scope.ts";
 import type { Effect, Receipt, ToolDone } from "../tool.ts";
@@ -8,12 +9,12 @@ import type { Effect, Receipt, ToolDone } from "../tool.ts";
 /** Past this, a listing's paths are not stored; nearly all of them exist, and ground themselves. */
 const MOST_PER_RESULT = 2000;
 const ERROR_LINE =
-  /no such file|not found|cannot (?:access|open|stat)|can't open|does not exist|ENOENT|denied|read-only/i;
+  /no such file|no match|not found|cannot (?:access|open|stat)|can't open|does not exist|ENOENT|denied|read-only|找不到|不存在|沒有此一檔案|無法(?:存取|開啟)/i;
 
 /** A `link` is a URL that is also safe to fetch, since no model can have made it up to carry data out. */
 type Kind = "path" | "url" | "link" | "receipt" | "outside";
 
-/** What has really been seen. Paths and receipts count for one work; URLs for the whole chat. */
+/** What has really been seen. Receipts count for one work, URLs for the whole chat, and paths too while they exist. */
 export class Evidence {
   constructor(private readonly core: Core) {
     core.db.migrate("evidence", [
@@ -26,7 +27,8 @@ export class Evidence {
   }
 
   noteUrls(text: string, scope: Scope, as: "url" | "link"): void {
-    for (const url of urlsIn(text).slice(0, MOST_PER_RESULT)) this.#add(scope.chat, as, comparable(url.text));
+    const urls = urlsIn(text).slice(0, MOST_PER_RESULT);
+    for (const url of urls.flatMap((each) => readingsOfUrl(each.text))) this.#add(scope.chat, as, comparable(url));
   }
 
   noteResult(result: ToolDone, effects: readonly Effect[], scope: Scope): void {
@@ -43,20 +45,24 @@ export class Evidence {
       if (effect.kind === "read" || effect.kind === "write") paths.unshift(effect.path);
       if (effect.kind === "fetch") this.#add(scope.chat, "url", comparable(effect.url));
     }
-    for (const path of paths.slice(0, MOST_PER_RESULT)) {
-      const absolute = resolvePath(path, this.core.workspace, this.core.paths.userHome);
-      this.#add(scope.work, "path", lastWord(absolute), absolute);
-    }
+    this.#addPaths(scope.work, paths);
+    // A command that names a path does not show that it exists, but says where to look for it.
+    const named = effects.flatMap((effect) => (effect.kind === "command" ? pathsIn(effect.command) : []));
+    this.#addPaths(scope.chat, [...named.map(({ text }) => text), ...paths]);
   }
 
   /** The seen paths that end in the same word as this one. */
   pathsLike(path: string, scope: Scope): string[] {
     const sql = "SELECT value FROM evidence WHERE holder = ? AND kind = 'path' AND name = ?";
-    return this.core.db.all<{ value: string }>(sql, scope.work, lastWord(path)).map(({ value }) => value);
+    const heldBy = (holder: string) =>
+      this.core.db.all<{ value: string }>(sql, holder, lastWord(path)).map(({ value }) => value);
+    return [...heldBy(scope.work), ...heldBy(scope.chat).filter(existsSync)];
   }
 
   sawUrl(url: string, scope: Scope): boolean {
-    return this.#has(scope.chat, "url", comparable(url)) || this.knowsLink(url, scope);
+    return readingsOfUrl(url).some(
+      (one) => this.#has(scope.chat, "url", comparable(one)) || this.knowsLink(one, scope),
+    );
   }
 
   knowsLink(url: string, scope: Scope): boolean {
@@ -73,6 +79,13 @@ export class Evidence {
 
   forgetBefore(time: number): void {
     this.core.db.run("DELETE FROM evidence WHERE seen_at < ?", time);
+  }
+
+  #addPaths(holder: string, paths: readonly string[]): void {
+    for (const path of new Set(paths.slice(0, MOST_PER_RESULT))) {
+      const absolute = resolvePath(path, this.core.workspace, this.core.paths.userHome);
+      this.#add(holder, "path", lastWord(absolute), absolute);
+    }
   }
 
   #add(holder: string, kind: Kind, name: string, value = ""): void {

@@ -5,15 +5,22 @@ import { type Mention, pathsIn, urlsIn } from "../../core/mentions.ts";
 import { resolvePath } from "../../core/paths.ts";
 import { unconfirmedLines } from "../../core/wording/unconfirmed.ts";
 import type { Scope } from "../scope.ts";
-import { type Claim, claimIn, endsInPromise, presentsAsExisting } from "./claims.ts";
+import type { Receipt } from "../tool.ts";
+import { type Claim, claimIn, endsInPromise, ownWordsOf } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
+import { presentedAsExisting } from "./existence.ts";
 
 export type Miss = Mention & { kind: "path" | "url" | Claim };
 
 /** Code in a block that names its language is an example, not a statement. */
 const EXAMPLE_CODE = /^```(?!te?xt\b|plain)\w[^\n]*\n[\s\S]*?(?:^```|$(?![\s\S]))/gm;
 const SENTENCE = /(?:[^\n.!?。！？]|[.!?](?=\S))+[.!?。！？]?/g;
+const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)])\s/;
 const MOST_FOLDERS = 8;
+const MOST_STUCK = 30;
+
+/** What makes a claim true. A timer keeps a promise too, and nothing that a model does sends a mail. */
+const BACKED_BY: Partial<Record<Claim, Receipt>> = { timer: "timer", promise: "timer", memory: "memory" };
 
 /** Checks what a text presents as fact against the disk and the work's evidence. It needs no model. */
 export class Grounding {
@@ -25,44 +32,39 @@ export class Grounding {
   /** In order. Plain chat may name any path or URL, so without `mentions` only claimed deeds are checked. */
   misses(text: string, scope: Scope, mentions: boolean): Miss[] {
     const prose = text.replace(EXAMPLE_CODE, (example) => "\n".repeat(example.length));
-    const sentences = [...prose.matchAll(SENTENCE)].filter(([sentence]) => sentence.trim());
-    // "In ~/photos there is a.jpg" names a path in two pieces.
-    const folders = mentions
-      ? pathsIn(prose).flatMap((path) => (path.text.includes("/") ? this.#resolve(path.text) : []))
-      : [];
-    const from = [this.core.workspace, ...new Set(folders)].slice(0, MOST_FOLDERS);
+    const ownWords = ownWordsOf(prose);
+    const sentences = sentencesIn(prose);
+    const exists = this.#lookUp(mentions ? prose : "", scope);
 
-    return sentences.flatMap(({ 0: sentence, index }, position): Miss[] => {
-      const promised = position === sentences.length - 1 && endsInPromise(text, sentence);
-      const claim = claimIn(sentence) ?? (promised ? "promise" : undefined);
-      if (claim && !((claim === "timer" || claim === "memory") && this.evidence.hasReceipt(claim, scope))) {
-        const start = index + sentence.length - sentence.trimStart().length;
-        return [{ kind: claim, text: sentence.trim(), start, end: index + sentence.length }];
-      }
+    return sentences.flatMap((sentence, position): Miss[] => {
+      const { leadIn, ...whole } = sentence;
+      const said = ownWords.slice(whole.start, whole.end);
+      const isLast = position === sentences.length - 1;
+      const claim = claimIn(said) ?? (isLast && endsInPromise(text, said) ? "promise" : undefined);
+      const receipt = claim && BACKED_BY[claim];
+      if (claim && !(receipt && this.evidence.hasReceipt(receipt, scope))) return [{ ...whole, kind: claim }];
       if (!mentions) return [];
-      const urls = urlsIn(sentence).filter((url) => !this.evidence.sawUrl(url.text, scope));
+      const urls = urlsIn(whole.text).filter((url) => !this.evidence.sawUrl(url.text, scope));
       return [
         ...urls.map((url) => ({ ...url, kind: "url" as const })),
-        ...this.#missingPaths(sentence, from, scope).map((path) => ({ ...path, kind: "path" as const })),
+        ...missingPaths(whole.text, leadIn, exists).map((path) => ({ ...path, kind: "path" as const })),
       ]
-        .map((miss) => ({ ...miss, start: miss.start + index, end: miss.end + index }))
+        .map((miss) => ({ ...miss, start: miss.start + whole.start, end: miss.end + whole.start }))
         .sort((a, b) => a.start - b.start);
     });
   }
 
-  #missingPaths(sentence: string, from: readonly string[], scope: Scope): Mention[] {
-    let groundedUpTo = 0;
-    return pathsIn(sentence).filter((path) => {
-      if (path.end <= groundedUpTo) return false;
-      const [before, after] = [sentence.slice(0, path.start), sentence.slice(path.end)];
-      if (/[*}>]$/.test(before.slice(-1)) && !before.endsWith("**") && path.text.startsWith("/")) return false;
-      for (const reading of readingsOf(path, sentence)) {
-        if (!this.#isGrounded(reading.text, from, scope)) continue;
-        groundedUpTo = reading.end;
-        return false;
-      }
-      return presentsAsExisting(before, after);
-    });
+  /** Says whether a path in `prose` is grounded, looking each up once. */
+  #lookUp(prose: string, scope: Scope): (path: string) => boolean {
+    // "In ~/photos there is a.jpg" names a path in two pieces.
+    const folders = pathsIn(prose).flatMap((path) => (path.text.includes("/") ? this.#resolve(path.text) : []));
+    const from = [this.core.workspace, ...new Set(folders)].slice(0, MOST_FOLDERS);
+    const known = new Map<string, boolean>();
+    return (path) => {
+      const isGrounded = known.get(path) ?? this.#isGrounded(path, from, scope);
+      known.set(path, isGrounded);
+      return isGrounded;
+    };
   }
 
   #isGrounded(path: string, from: readonly string[], scope: Scope): boolean {
@@ -80,11 +82,45 @@ export class Grounding {
   }
 }
 
+/** Each sentence, trimmed. In a list, `leadIn` is the line that ends in a colon above it. */
+function sentencesIn(prose: string): (Mention & { leadIn: string })[] {
+  let heading = "";
+  return [...prose.matchAll(/.+/g)].flatMap(({ 0: line, index: lineStart }) => {
+    const leadIn = LIST_ITEM.test(line) ? heading : "";
+    const sentences = [...line.matchAll(SENTENCE)].flatMap(({ 0: padded, index }) => {
+      const text = padded.trim();
+      const start = lineStart + index + padded.length - padded.trimStart().length;
+      return text ? { text, start, end: start + text.length, leadIn } : [];
+    });
+    const last = sentences.at(-1)?.text;
+    if (last && !leadIn) heading = /[:：]\*{0,2}$/.test(last) ? last : "";
+    return sentences;
+  });
+}
+
+function missingPaths(sentence: string, leadIn: string, exists: (path: string) => boolean): Mention[] {
+  const paths = pathsIn(sentence);
+  const presented = presentedAsExisting(sentence, paths, leadIn);
+  let groundedUpTo = 0;
+  return paths.filter((path, position) => {
+    // The end of a pattern, such as photos/*/a.jpg, is no path.
+    const before = sentence.slice(Math.max(path.start - 2, 0), path.start);
+    if (path.end <= groundedUpTo || (path.text.startsWith("/") && /[*}>]$/.test(before) && before !== "**"))
+      return false;
+    for (const reading of readingsOf(path, sentence)) {
+      if (!exists(reading.text)) continue;
+      groundedUpTo = reading.end;
+      return false;
+    }
+    return presented[position];
+  });
+}
+
 /** Prose does not say where a path ends: it may hold spaces, and Chinese or Japanese words may be stuck to it. */
 function* readingsOf({ text, start, end }: Mention, sentence: string): Generator<{ text: string; end: number }> {
-  const stuckBefore = Math.min(/^[^ -~]*/.exec(text)?.[0].length ?? 0, 30);
-  const stuckAfter = /[^ -~]{0,30}$/.exec(text)?.[0].length ?? 0;
-  for (let skip = 0; skip <= stuckBefore; skip++) {
+  const afterStuck = [...(text.split("/")[0] ?? "").matchAll(/[^ -~]/g)].map(({ index }) => index + 1);
+  const stuckAfter = /[^ -~]*$/.exec(text.slice(-MOST_STUCK))?.[0].length ?? 0;
+  for (const skip of [0, ...afterStuck.slice(-MOST_STUCK)]) {
     for (let drop = 0; drop <= stuckAfter; drop++) {
       const reading = text.slice(skip, text.length - drop);
       if (reading && !(drop > 0 && reading.endsWith("/"))) yield { text: reading, end };

@@ -10,9 +10,16 @@ import { testCore } from "../fakes/core.ts";
 
 const scope = { work: "w", chat: "c", lang: "en" } as const;
 
-function ground() {
+function ground(receipt?: "timer") {
   const core = testCore();
-  for (const file of ["a.csv", "My Files/Big Report.pdf", "報告.md", "photos/cat.jpg"]) {
+  for (const file of [
+    "a.csv",
+    "My Files/Big Report.pdf",
+    "報告.md",
+    "photos/cat.jpg",
+    "photos/dog.jpg",
+    "old/lease.pdf",
+  ]) {
     mkdirSync(dirname(join(core.workspace, file)), { recursive: true });
     writeFileSync(join(core.workspace, file), "");
   }
@@ -23,6 +30,10 @@ function ground() {
     scope,
   );
   evidence.noteResult(failed("could not write out/b.csv"), [], scope);
+  evidence.noteResult(succeeded("No match for wanted.csv"), [], scope);
+  evidence.noteResult(succeeded(""), [{ kind: "command", command: "touch photos/dog.jpg", needs: [] }], scope);
+  evidence.noteResult(succeeded("old/lease.pdf\nold/gone.pdf"), [], { ...scope, work: "an earlier turn" });
+  if (receipt) evidence.noteResult(succeeded("Set.", { receipt }), [], scope);
   const grounding = new Grounding(core, evidence);
   return (text: string) => grounding.misses(text, scope, true);
 }
@@ -47,8 +58,43 @@ test.each([
   ["Done. I've sent the email to Chen.", ["I've sent the email to Chen."]],
   ["已經幫你設定好提醒。", ["已經幫你設定好提醒。"]],
   ["Chen sent an email yesterday. Let me know if you want more.", []],
+  ["I deleted old.txt, older.txt and oldest.txt.", []],
+  ["Removed these:\n- old.txt\n- `older.txt`", []],
+  ["I renamed old.csv to a.csv.", []],
+  ["I renamed old.csv to new.csv.", ["new.csv"]],
+  ["I removed the duplicates in new.csv.", ["new.csv"]],
+  ["old.txt has been deleted.", []],
+  ["已刪除 old.txt、older.txt。已將 old.csv 改名為 a.csv。", []],
+  ["I couldn't find x.txt, y.txt or z.txt.", []],
+  ["x.txt and y.txt do not exist.", []],
+  ["I saved the missing rows in rows.csv.", ["rows.csv"]],
+  ["Saved to rows.csv, shall I open it?", ["rows.csv"]],
+  ["已存到 rows.csv，要我打開嗎？", ["rows.csv"]],
+  ["I wrote a.csv but could not make b.csv.", []],
+  ["I created no file named b.csv.", []],
+  ["已將a.csv和報告.md合併。", []],
+  ["我把3筆資料存到a.csv了。", []],
+  ["資料夾裡共有3個.txt檔，所有的.csv檔都沒問題。", []],
+  ["已將a.csv和fake.csv合併。", ["和fake.csv"]],
+  ["請看https://example.test/a這個網頁。", []],
+  ["I made dog.jpg in the photos folder.", []],
+  ["It is in wanted.csv.", ["wanted.csv"]],
+  ["The lease is lease.pdf, and gone.pdf is there too.", ["gone.pdf"]],
+  ["Tell me the time and I'll remind you.", []],
+  ["請告訴我時間，我會提醒你。", []],
+  ["I'll remind you at three, let me know if that suits.", ["I'll remind you at three, let me know if that suits."]],
+  ["目前已經設定的提醒有三個。", []],
+  ['In English that is "I have sent the email".', []],
+  ["> I've sent the email to your office.", []],
+  ["這句話的意思是「我已經寄出信件」。", []],
+  ["Sure, I'll use metric units from now on.", []],
+  ["Sure, I'll check the folder.", ["Sure, I'll check the folder."]],
 ])("%s", (text, misses) => {
   expect(ground()(text).map((miss) => miss.text)).toEqual(misses);
+});
+
+test("a timer's receipt backs a promise to do something later", () => {
+  expect(ground("timer")("Done. I'll check the price every morning.")).toEqual([]);
 });
 
 test("flagging paths and links never loses any of the text", () => {
