@@ -2,13 +2,23 @@ import { createHash, randomBytes } from "node:crypto";
 import type { Core } from "../core/core.ts";
 import type { Choice, Notice } from "../core/notice.ts";
 import { DAY_MS } from "../core/time.ts";
-import type { Button } from "./channel.ts";
+import { type Button, channelOf } from "./channel.ts";
 import { bare } from "./phrases.ts";
 
 const KEPT_DAYS = 90;
+const LONGEST_CHOICE = 200;
 const YES_OR_NO = /^(?:yes|no|ok|好|是|不|不要|不行|はい|いいえ)$/;
 
 export type Chosen = Pick<Choice, "action" | "value">;
+
+/** Where a typed message stands. */
+export interface Typing {
+  /** It replies to a message, which is this job's if that is set. */
+  isReply?: boolean;
+  job?: number;
+  /** It has a meaning of its own, which an older message's label must not take from it. */
+  latestOnly?: boolean;
+}
 
 interface Row extends Chosen {
   offer: string;
@@ -16,6 +26,8 @@ interface Row extends Chosen {
   words: string;
   /** Nothing else has been said in the chat since. */
   latest: number;
+  /** Its label can still be typed after that. A command's menu lists names, which the owner may well say again. */
+  lasts: number;
   on_card: number;
   job: number | null;
   offered_at: number;
@@ -28,7 +40,8 @@ export class Choices {
       `CREATE TABLE choices (
          id TEXT PRIMARY KEY, offer TEXT NOT NULL, chat TEXT NOT NULL, job INTEGER,
          action TEXT NOT NULL, value TEXT NOT NULL, label TEXT NOT NULL, words TEXT NOT NULL,
-         on_card INTEGER NOT NULL, latest INTEGER NOT NULL DEFAULT 1, offered_at INTEGER NOT NULL
+         on_card INTEGER NOT NULL, lasts INTEGER NOT NULL, latest INTEGER NOT NULL DEFAULT 1,
+         offered_at INTEGER NOT NULL
        ) STRICT;
        CREATE INDEX choices_by_offer ON choices (offer);
        CREATE INDEX choices_by_value ON choices (action, value);
@@ -42,7 +55,8 @@ export class Choices {
   offer({ chat, kind, job, card, ends, choices = [] }: Notice): Button[] {
     const { db, clock } = this.core;
     if (kind !== "progress" && !card) db.run("UPDATE choices SET latest = 0 WHERE chat = ? AND latest = 1", chat);
-    if (job !== undefined && ends) db.run("DELETE FROM choices WHERE job = ? AND on_card = 0", job);
+    const closesJobsQuestion = job !== undefined && (ends || (kind === "question" && choices.length > 0));
+    if (closesJobsQuestion) db.run("DELETE FROM choices WHERE job = ? AND on_card = 0", job);
     if (card) db.run("DELETE FROM choices WHERE offer = ?", card);
     if (choices.length === 0) return [];
 
@@ -55,8 +69,8 @@ export class Choices {
         .digest("base64url")
         .slice(0, 16);
       db.run(
-        `INSERT OR REPLACE INTO choices (id, offer, chat, job, action, value, label, words, on_card, offered_at)
-         VALUES (:id, :offer, :chat, :job, :action, :value, :label, :words, :onCard, :now)`,
+        `INSERT OR REPLACE INTO choices (id, offer, chat, job, action, value, label, words, on_card, lasts, offered_at)
+         VALUES (:id, :offer, :chat, :job, :action, :value, :label, :words, :onCard, :lasts, :now)`,
         {
           id,
           offer,
@@ -67,6 +81,7 @@ export class Choices {
           label,
           words: JSON.stringify(words),
           onCard: card ? 1 : 0,
+          lasts: kind === "answer" ? 0 : 1,
           now: clock.now(),
         },
       );
@@ -81,26 +96,38 @@ export class Choices {
 
   /**
    * Takes a whole message as a tap. A loose word such as "yes" counts only for the chat's latest message, or the job
-   * that it replies to; it may otherwise be the answer to something else. A label counts for a day.
+   * that it replies to; it may otherwise be the answer to something else. A label counts for a day. Whatever could
+   * mean two buttons means neither.
    */
-  typed(chat: string, text: string, repliesToJob?: number): Chosen | undefined {
-    const said = text.length <= 200 && bare(text);
-    if (!said) return undefined;
-    const rows = this.core.db.all<Row>(
-      "SELECT * FROM choices WHERE chat = ? AND on_card = 0 ORDER BY offered_at DESC, rowid DESC LIMIT 60",
-      chat,
-    );
-    const inView = rows.filter((row) => (repliesToJob === undefined ? row.latest : row.job === repliesToJob));
-    const byWord = inView.find((row) =>
-      [row.label, ...(JSON.parse(row.words) as string[])].some((word) => bare(word) === said),
-    );
-    const byNumber = /^\d{1,2}$/.test(said) ? inView.toReversed()[Number(said) - 1] : undefined;
-    const byLabel = () => {
-      if (repliesToJob !== undefined || YES_OR_NO.test(said)) return undefined;
-      const since = this.core.clock.now() - DAY_MS;
-      return rows.find((row) => bare(row.label) === said && row.offered_at > since);
-    };
-    return this.#use(byWord ?? byNumber ?? byLabel());
+  typed(chat: string, text: string, { isReply, job, latestOnly }: Typing = {}): Chosen | undefined {
+    if (!text || text.length > LONGEST_CHOICE) return undefined;
+    const rows = this.core.db
+      .all<Row>(
+        "SELECT * FROM choices WHERE chat = ? AND on_card = 0 ORDER BY offered_at DESC, rowid DESC LIMIT 60",
+        chat,
+      )
+      .reverse();
+    const since = this.core.clock.now() - DAY_MS;
+    const recent = rows.filter((row) => row.lasts && row.offered_at > since);
+    const inView = rows.filter((row) => (job === undefined ? row.latest : row.job === job));
+
+    // Only a job's messages are known by their ids, so any other reply may be to an older question.
+    if (isReply && job === undefined && meantBy(text, recent).length > 1) return undefined;
+    // Only the terminal shows numbers, and beside labels that are numbers they would mislead.
+    const isNumbered = channelOf(chat) === "terminal" && !inView.some(({ label }) => /^\d+$/.test(label));
+    const byNumber = isNumbered && /^\d{1,2}\.?$/.test(text) ? inView[Number(text) - 1] : undefined;
+    const byOldLabel = () =>
+      latestOnly || job !== undefined || YES_OR_NO.test(bare(text))
+        ? undefined
+        : theOnly(meantBy(text, recent).filter(({ label }) => bare(label) === bare(text)));
+    return this.#use(theOnly(meantBy(text, inView)) ?? byNumber ?? byOldLabel());
+  }
+
+  /** Buttons follow their message to another chat, where it is the latest. */
+  move(buttons: readonly Button[], chat: string): void {
+    const { db } = this.core;
+    db.run("UPDATE choices SET latest = 0 WHERE chat = ? AND latest = 1", chat);
+    for (const { id } of buttons) db.run("UPDATE choices SET chat = ?, latest = 1 WHERE id = ?", chat, id);
   }
 
   /** Takes back the buttons of a question that has been settled some other way. */
@@ -113,4 +140,14 @@ export class Choices {
     if (row && !row.on_card) this.core.db.run("DELETE FROM choices WHERE offer = ?", row.offer);
     return row;
   }
+}
+
+const theOnly = (rows: readonly Row[]) => (rows.length === 1 ? rows[0] : undefined);
+
+/** The rows that `text` names exactly, as `C++` does beside `C#`; else give or take punctuation, unless it asks. */
+function meantBy(text: string, rows: readonly Row[]): Row[] {
+  const namedAs = (form: (text: string) => string) =>
+    rows.filter(({ label, words }) => [label, ...(JSON.parse(words) as string[])].map(form).includes(form(text)));
+  const exact = namedAs((name) => name.toLowerCase());
+  return exact.length > 0 || !/\p{L}/u.test(text) || /[?？]$/.test(text) ? exact : namedAs(bare);
 }

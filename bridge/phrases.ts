@@ -69,10 +69,18 @@ const ASKS =
 const REQUESTS =
   /\b(?:also|too|as well|instead|(?:can|could|would|will) (?:you|we)|(?:how|what) about|why not|when (?:you|it)(?:['’]re|['’]s| are| is)? (?:done|finish))|也|順便|另外|還要|改|換|加|幫我|請(?!問)|(?:可以|能不能|可不可以|能否)[^?？]*(?:用|把|做|放|寫|存)|ついでに|代わりに|ください|もらえ/i;
 
+const LONGEST_ASIDE = 500;
+
+export const isSmallTalk = (text: string) => text.length <= LONGEST_ASIDE && SMALL_TALK.test(bare(text));
+
 /** A greeting or a question that asks for nothing: never an addition or an answer, so no model need sort it. */
 export function standsAlone(text: string): boolean {
-  if (text.length > 500) return false;
-  return SMALL_TALK.test(bare(text)) || (ASKS.test(text) && !REQUESTS.test(text));
+  return isSmallTalk(text) || (text.length <= LONGEST_ASIDE && ASKS.test(text) && !REQUESTS.test(text));
+}
+
+/** One run of ASCII with a digit or an inner symbol, and no link: while a password is awaited, that is it. */
+export function looksLikeSecret(text: string): boolean {
+  return /^[!-~]{4,500}$/.test(text) && /\d|[^a-z][a-z]/i.test(text) && !text.includes("://");
 }
 
 /** The items that a name fits: exactly, else in part. */

@@ -3,11 +3,13 @@ import type { Action, Asker } from "../core/notice.ts";
 import { chatLines } from "../core/wording/chat.ts";
 import { commandLines } from "../core/wording/commands.ts";
 import type { Line } from "../core/wording/line.ts";
+import type { Question } from "../runner/tool.ts";
 import type { Heard } from "./channel.ts";
 import type { Chosen } from "./choices.ts";
 import type { Command, CommandReply } from "./command.ts";
 import type { Desk } from "./desk.ts";
-import { commandIn, controlIn, standsAlone } from "./phrases.ts";
+import { commandIn, controlIn, looksLikeSecret, standsAlone } from "./phrases.ts";
+import { isOneOff } from "./terminal/chats.ts";
 import type { Triage } from "./triage/triage.ts";
 import type { Turns } from "./turns/turns.ts";
 
@@ -29,6 +31,11 @@ type Reply = CommandReply | Line | undefined;
 
 const COMMAND_FOR = { status: "jobs", stop: "stop", "which-model": "model" } as const;
 
+function answers(words: string, question: Question | undefined): boolean {
+  if (!words || !question?.open) return false;
+  return !standsAlone(words) || (question.secret === true && looksLikeSecret(words));
+}
+
 export function createRouter(parts: RouterParts) {
   const { desk, turns, triage, commands, actions } = parts;
   const { core, chats, choices, jobs, store } = desk;
@@ -45,52 +52,44 @@ export function createRouter(parts: RouterParts) {
     return reply?.later.then((late) => say(chat, late));
   }
 
+  /** In order: a tap, a command, a typed choice, a control phrase, the answer to a turn's question, else a request. */
   function fromOwner(content: Heard["content"], asker: Asker): Reply | Promise<Reply> {
     if (content.kind === "tap") return act(choices.tap(content.button), asker);
     if (content.kind === "stop") return parts.stopChat(asker);
     const { chat } = asker;
     const text = content.text.trim();
+    const job = jobAddressed(chat, content);
 
     const typed = commandIn(text);
     const command = typed && findCommand(typed.name === "start" ? "help" : typed.name);
-    if (command) return command.run(typed.argument, asker);
-    const meant =
-      typed &&
-      nearest(
-        typed.name,
-        commands.map(({ name }) => name),
-        typed.name.length > 4 ? 2 : 1,
-      );
-    if (meant) return commandLines.didYouMean(typed.name, meant);
-    if (typed && !typed.argument) return commandLines.unknown(typed.name);
+    if (command) return runCommand(command, typed.argument, job, asker);
+    const slip = typed && noSuchCommand(typed);
+    if (slip) return slip;
 
-    const repliesTo = content.replyTo === undefined ? undefined : parts.jobOf(chat, content.replyTo);
-    const isBare = content.files.length === 0;
-    const waiting = turns.current(chat);
+    const turn = turns.current(chat);
     const active = jobs.active();
     // A password says nothing about the chat's language, and must stay out of the searchable history.
-    const maybeSecret = waiting?.question?.secret || active.some(({ question }) => question?.secret);
-    const speaker = { chat, lang: maybeSecret ? asker.lang : chats.hear(chat, text) };
+    const maybeSecret = [turn, ...active].some((work) => work?.question?.secret);
+    const speaker = maybeSecret ? asker : { chat, lang: chats.hear(chat, text) };
+    // A caption is about its file, whatever it says.
+    const words = content.files.length === 0 ? text : "";
+    const names = active.map(({ name }) => name);
+    const phrase = controlIn(words, names);
 
-    const chosen = isBare ? choices.typed(chat, text, repliesTo) : undefined;
+    const chosen = choices.typed(chat, words, {
+      job,
+      isReply: content.replyTo !== undefined,
+      latestOnly: phrase !== undefined || turn?.question?.open,
+    });
     if (chosen) return act(chosen, speaker);
 
-    const phrase = isBare
-      ? controlIn(
-          text,
-          active.map(({ name }) => name),
-        )
-      : undefined;
-    const control = phrase && phrase.control !== "recap" ? findCommand(COMMAND_FOR[phrase.control]) : undefined;
-    const jobName = phrase?.name ?? active.find((job) => job.id === repliesTo)?.name;
-    if (control) return control.run(control.name === "stop" ? (jobName ?? "") : "", speaker);
+    const control = phrase && phrase.control !== "recap" && findCommand(COMMAND_FOR[phrase.control]);
+    if (control) return runCommand(control, phrase.control === "stop" ? (phrase.name ?? "") : "", job, speaker);
 
-    const isAnswer =
-      waiting?.question?.open && isBare && text && repliesTo === undefined && !phrase && !standsAlone(text);
-    if (isAnswer && turns.answer(waiting, text)) return undefined;
+    if (turn && !phrase && job === undefined && answers(words, turn.question) && turns.answer(turn, words)) return;
 
     if (!maybeSecret) parts.onOwnerSaid(chat, text);
-    triage.take(newTurn(content, "owner", speaker, phrase?.control === "recap"), repliesTo);
+    triage.take(newTurn(content, "owner", speaker, phrase?.control === "recap"), job);
     return undefined;
   }
 
@@ -114,6 +113,29 @@ export function createRouter(parts: RouterParts) {
     return commands.find((command) => command.name === name);
   }
 
+  /** The job whose message this replies to. All that `legwork ask` says after its request is said to its job. */
+  function jobAddressed(chat: string, { replyTo }: Message): number | undefined {
+    return replyTo === undefined ? jobOfOneOff(chat)?.id : parts.jobOf(chat, replyTo);
+  }
+
+  function jobOfOneOff(chat: string) {
+    return isOneOff(chat) ? jobs.active().find(({ scope }) => scope.chat === chat) : undefined;
+  }
+
+  /** A stop or resume that replies to a job's message means that job, and no other. */
+  function runCommand(command: Command, argument: string, job: number | undefined, asker: Asker) {
+    const meansJob = !argument && job !== undefined && (command.name === "stop" || command.name === "resume");
+    return command.run(meansJob ? (jobs.get(job)?.name ?? `#${job}`) : argument, asker);
+  }
+
+  /** Undefined for text such as "/tmp is full", which is a request. */
+  function noSuchCommand({ name, argument }: { name: string; argument: string }): Line | undefined {
+    const known = commands.map((command) => command.name);
+    const meant = nearest(name, known, name.length > 4 ? 2 : 1);
+    if (meant) return commandLines.didYouMean(name, meant);
+    return argument ? undefined : commandLines.unknown(name);
+  }
+
   function act(chosen: Chosen | undefined, asker: Asker): Reply | Promise<Reply> {
     const action = chosen && actions[chosen.action];
     return action ? action(chosen.value, asker) : chatLines.staleChoice;
@@ -122,7 +144,10 @@ export function createRouter(parts: RouterParts) {
   function say(chat: string, reply: Reply): undefined {
     if (!reply) return;
     const said = "text" in reply ? reply : { text: reply[chats.langOf(chat)] };
-    desk.notify({ chat, kind: "answer", ends: "done", ...said });
+    // `legwork ask` ends with its job, not with the thanks for an answer, and reads on while the job still asks.
+    const job = jobOfOneOff(chat);
+    if (job) desk.notify({ chat, kind: job.question ? "question" : "info", text: said.text });
+    else desk.notify({ chat, kind: "answer", ends: "done", ...said });
   }
 
   return {

@@ -22,7 +22,9 @@ export function languageOf(text: string, current: Lang): Lang {
   const [kana, han] = [count(/[\p{sc=Hiragana}\p{sc=Katakana}]/gu), count(/\p{sc=Han}/gu)];
   const [words, english] = [count(/[\p{sc=Latin}\p{sc=Cyrillic}\p{sc=Hangul}]+/gu), count(ENGLISH)];
   if (kana + han === 0) return english > 0 || words >= 5 ? "en" : current;
-  if (english > 0 && words > (kana + han) / 2) return "en";
+  // In 翻譯 followed by a page of English, the English is material.
+  const isQuoting = current !== "en" && /^\s*[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]/u.test(prose);
+  if (english > 0 && words > (kana + han) / 2 && !isQuoting) return "en";
   if (kana * 6 >= han) return "ja";
   return current === "ja" && han <= 4 ? "ja" : "zh";
 }

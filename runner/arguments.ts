@@ -1,3 +1,4 @@
+import { decodeXML } from "entities/decode";
 import { nearest } from "../core/nearest.ts";
 import type { Tool } from "./tool.ts";
 import { specOf } from "./tool-spec.ts";
@@ -29,6 +30,7 @@ export function readArguments(tool: Tool, given: unknown): ReadArguments {
   if (!isRecord(value)) return wrong("The arguments are not a complete JSON object");
 
   const fields = renamed(tool, value);
+  if (typeof fields.command === "string") fields.command = unescaped(fields.command);
   const read = tool.input.safeParse(fields);
   if (read.success) return { kind: "read", input: read.data };
 
@@ -63,6 +65,15 @@ function renamed(tool: Tool, value: Record<string, unknown>): Record<string, unk
         return [meant === undefined || meant in value ? given : meant, field];
       }),
   );
+}
+
+/**
+ * Some models escape a command as if for HTML. Outside quotes and here-documents the shell has no use for an entity,
+ * so one there gives that away. It is undone before the gate, so that what is shown is what runs.
+ */
+function unescaped(command: string): string {
+  const bare = command.replace(/\\.|'[^']*'|"(?:[^"\\]|\\.)*"|<<.*/gs, " ");
+  return /&(?:amp|quot|apos|lt|gt|#39|#x27);/.test(bare) ? decodeXML(command) : command;
 }
 
 function asType(expected: string, field: unknown): unknown {

@@ -56,7 +56,7 @@ export class BuiltInRunner implements Runner {
     };
   }
 
-  tell({ transcript, scope, text, context = [], about, ownerWords, images, pinned }: Telling): void {
+  tell({ transcript, scope, text, context = [], about, ownerWords, images, pinned, timeless }: Telling): void {
     const { core, transcripts, evidence } = this.#shop;
     core.db.transaction(() => {
       const entries = transcripts.entries(transcript);
@@ -64,11 +64,13 @@ export class BuiltInRunner implements Runner {
       const isNew = (note: string) => !entries.some(({ message }) => message.content.includes(note));
       const room = this.#briefingRoom / Math.max(this.parts.briefings.length, 1);
       const briefing = about ? this.parts.briefings.flatMap((brief) => brief(about, scope, room)) : [];
-      const notes = [...briefing, ...context].filter(isNew);
+      const notes = [...briefing.filter(isNew), ...context];
       evidence.noteUrls([...notes, text].join("\n"), scope, "url");
       evidence.noteUrls(ownerWords ?? "", scope, "link");
       // A step's brief starts like the last one's, so what changes goes after it; a chat message reads best last.
-      const parts = pinned ? [text, ...notes, timeNote(core)] : [...notes, `${timeNote(core)} ${text}`];
+      const parts = pinned ? [text, ...notes] : [...notes, text];
+      // Last, since a small model echoes a time that leads.
+      if (!timeless) parts.push(timeNote(core));
       const told: Entry = {
         message: {
           role: "user",

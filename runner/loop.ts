@@ -1,13 +1,15 @@
 import { once } from "node:events";
 import { noted } from "./call.ts";
 import { compact } from "./compaction/compact.ts";
+import { messagesOf } from "./compaction/trim.ts";
+import { expectedTools } from "./expectation.ts";
 import { NOTES } from "./prompts.ts";
 import { weighReply } from "./reply.ts";
 import { openRoundOf, playRound } from "./round.ts";
 import type { RunOutcome } from "./runner.ts";
-import { type Entry, NO_PROGRESS } from "./transcripts.ts";
+import { type Entry, NO_PROGRESS, type Progress, type StoredEntry } from "./transcripts.ts";
 import { limitOf } from "./window.ts";
-import { frameFor, type Run, type Workshop } from "./workshop.ts";
+import { type Frame, frameFor, type Run, type Workshop } from "./workshop.ts";
 
 /** After the server says that a request was too long for it, the next must be this much of that size at most. */
 const SHRINK_AFTER_OVERFLOW = 0.75;
@@ -17,7 +19,7 @@ const SHRINK_AFTER_OVERFLOW = 0.75;
  * pass; so a new run, a resumed one and one after a crash are all the same thing.
  */
 export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
-  const { core, models, transcripts, journal } = shop;
+  const { transcripts, journal } = shop;
   let threshold = run.maxTokens;
 
   for (;;) {
@@ -27,6 +29,7 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
     const entries = transcripts.entries(run.transcript);
     const progress = transcripts.progress(run.transcript);
 
+    // Calls that have no results yet are run first.
     const round = openRoundOf(entries, progress.openRound);
     if (round) {
       if (progress.rounds >= run.maxRounds && !journal.find(round.key, 0)) return { kind: "too-big" };
@@ -36,6 +39,7 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
       continue;
     }
 
+    // News reopens a run that would have ended; an answer waits for its background calls.
     if (appendNews(shop, run)) continue;
     if (progress.ended) return { kind: progress.ended };
     if (progress.answer) {
@@ -46,30 +50,19 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
       continue;
     }
 
-    const messages = entries.map(({ message }) => message);
-    const size = frame.sizeOf(messages);
+    // Otherwise it is the model's turn, in a request that fits the window.
+    const size = frame.sizeOf(messagesOf(entries));
     const limit = limitOf(frame, threshold);
     if (size > limit) {
       if (progress.compactions >= run.maxCompactions) return { kind: "too-big" };
-      await compact(shop, run, frame, limit);
+      const { how } = await compact(shop, run, frame, limit);
       if (run.signal.aborted) return { kind: "cancelled" };
+      if (how === "by-rule") run.onCompactedByRule?.();
       transcripts.append(run.transcript, [], { ...progress, compactions: progress.compactions + 1 });
       continue;
     }
 
-    const streams = progress.rounds === 0 && progress.sentBack.length === 0;
-    const result = await models.call({
-      tier: "main",
-      priority: run.priority,
-      messages: [frame.system, ...messages],
-      tools: frame.tools,
-      temperature: core.settings.get("LEGWORK_TOOL_TEMPERATURE"),
-      origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
-      escalate: run.escalate,
-      isNowJob: () => run.handedOff === true,
-      signal: run.signal,
-      onText: streams ? run.onText : undefined,
-    });
+    const result = await callModel(shop, run, frame, entries, progress);
     if (result.kind === "cancelled" || run.signal.aborted) return { kind: "cancelled" };
     if (result.kind === "reply") {
       transcripts.append(run.transcript, ...weighReply(shop, run, result, progress));
@@ -79,6 +72,23 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
     threshold = Math.floor(size * SHRINK_AFTER_OVERFLOW);
     if (result.failure.kind !== "overflow" || limitOf(frame, threshold) >= size) return result;
   }
+}
+
+function callModel({ core, models }: Workshop, run: Run, frame: Frame, entries: StoredEntry[], progress: Progress) {
+  const streams = progress.rounds === 0 && progress.sentBack.length === 0;
+  return models.call({
+    tier: "main",
+    priority: run.priority,
+    messages: [frame.system, ...messagesOf(entries)],
+    tools: frame.tools,
+    expects: run.priority === "guest" ? undefined : expectedTools(core, entries, progress),
+    temperature: core.settings.get("LEGWORK_TOOL_TEMPERATURE"),
+    origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
+    escalate: run.escalate,
+    isNowJob: () => run.handedOff === true,
+    signal: run.signal,
+    onText: streams ? run.onText : undefined,
+  });
 }
 
 /** Appends the owner's additions and the ends of background calls. False when there are none. */

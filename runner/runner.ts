@@ -23,6 +23,8 @@ export interface Telling {
   images?: string[];
   /** Compaction keeps this message verbatim for as long as the transcript lives: a step's brief. */
   pinned?: boolean;
+  /** Leaves out the time, which a small model would talk about in place of returning a greeting. */
+  timeless?: boolean;
 }
 
 export interface StartingCall {
@@ -50,6 +52,8 @@ export interface RunRequest {
   onText?(soFar: string): void;
   /** A round's first tool is starting. `said` is the model's text beside the calls, unless it claims a deed. */
   onRound?(calls: readonly StartingCall[], said: string): void;
+  /** The summariser failed, and a digest made by code stands in for the older messages. */
+  onCompactedByRule?(): void;
   /**
    * The owner's new words, if any, to append before the next model call or in place of ending. It is called inside
    * the transaction that appends them, so mark them as taken there.

@@ -7,7 +7,7 @@ import type { Command, CommandReply } from "../command.ts";
 import type { Desk } from "../desk.ts";
 import { named } from "../phrases.ts";
 import { isOneOff } from "../terminal/chats.ts";
-import type { Turn } from "../turns/store.ts";
+import { isInTriage, type Turn } from "../turns/store.ts";
 import type { Turns } from "../turns/turns.ts";
 
 const EARLIER_SHOWN = 3;
@@ -15,7 +15,7 @@ const RESUMABLE_AMONG = 30;
 const MOST_BUTTONS = 8;
 
 /** `/jobs`, `/stop` and `/resume`. `abandonFiles` drops a chat's messages that still wait for a download. */
-export function workCommands({ jobs, store }: Desk, turns: Turns, abandonFiles: (chat: string) => boolean) {
+export function workCommands({ jobs, store, notify }: Desk, turns: Turns, abandonFiles: (chat: string) => boolean) {
   const nameOf = (turn: Turn) => shorten(turn.words || turn.material, 12);
   const ownerTurns = () =>
     [...new Set(store.all().map(({ scope }) => scope.chat))]
@@ -23,9 +23,12 @@ export function workCommands({ jobs, store }: Desk, turns: Turns, abandonFiles: 
       .filter(({ role }) => role === "owner");
   const reply = (line: Line, { lang }: Asker, choices?: Choice[]): CommandReply => ({ text: line[lang], choices });
 
-  function stopTurn(turn: Turn, asker: Asker): CommandReply {
+  /** The chat that is waiting for the turn hears of it too: `legwork ask` would otherwise wait for ever. */
+  function stopTurn(turn: Turn, asker: Asker): Line {
+    const { chat, lang } = turn.scope;
     turns.stop(turn);
-    return { ...reply(commandLines.stopped, asker), ends: "not-done" };
+    if (chat !== asker.chat) notify({ chat, kind: "answer", text: commandLines.stopped[lang], ends: "not-done" });
+    return commandLines.stopped;
   }
 
   /** A job announces its own stop or resumption, in the chat that started it. Another chat needs to hear too. */
@@ -40,8 +43,7 @@ export function workCommands({ jobs, store }: Desk, turns: Turns, abandonFiles: 
       const [kind, id] = value.split(":");
       if (kind === "job") return onJob("stop", Number(id), asker);
       const turn = store.get(Number(id));
-      if (turn) turns.stop(turn);
-      return turn ? commandLines.stopped : chatLines.staleChoice;
+      return turn ? stopTurn(turn, asker) : chatLines.staleChoice;
     },
     resume: (value: string, asker: Asker) => onJob("resume", Number(value), asker),
   };
@@ -88,7 +90,10 @@ export function workCommands({ jobs, store }: Desk, turns: Turns, abandonFiles: 
       run(name, asker) {
         if (!name && abandonFiles(asker.chat)) return reply(commandLines.stopped, asker);
         const all = [
-          ...ownerTurns().map((turn) => ({ name: nameOf(turn), value: `turn:${turn.id}` })),
+          ...[...ownerTurns(), ...store.all().filter(isInTriage)].map((turn) => ({
+            name: nameOf(turn),
+            value: `turn:${turn.id}`,
+          })),
           ...jobs.active().map(({ id, name }) => ({ name, value: `job:${id}` })),
         ];
         return pick("stop", all, name, asker);
@@ -112,7 +117,7 @@ export function workCommands({ jobs, store }: Desk, turns: Turns, abandonFiles: 
   /** For a platform's own stop control, and Ctrl-C: what this chat is waiting for, and nothing else. */
   function stopChat(asker: Asker): CommandReply | undefined {
     const turn = turns.current(asker.chat);
-    if (turn) return stopTurn(turn, asker);
+    if (turn) return { ...reply(stopTurn(turn, asker), asker), ends: "not-done" };
     if (isOneOff(asker.chat)) for (const job of jobs.active()) if (job.scope.chat === asker.chat) jobs.stop(job.id);
     return undefined;
   }

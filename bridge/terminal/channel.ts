@@ -6,7 +6,7 @@ import { isOneOff } from "./chats.ts";
 export type Shown = Pick<Outgoing, "text" | "kind" | "file" | "ends" | "card"> & { options: string[] };
 
 /** What a terminal is told. */
-export type TerminalEvent = { shown: Shown } | { draft: string };
+export type TerminalEvent = { shown: Shown; createdAt: number } | { draft: string };
 
 /** One terminal's hold on a chat, in this process or over the socket. */
 export interface Seat {
@@ -46,10 +46,11 @@ export function createTerminal(): Terminal {
 
     async deliver(waiting, ledger) {
       let parked = false;
-      for (const { id, chat, text, kind, file, ends, card, buttons } of waiting) {
+      for (const { id, chat, text, kind, file, ends, card, createdAt, buttons } of waiting) {
         const watching = seatsAt(chat);
-        const shown = { text, kind, file, ends, card, options: card ? [] : buttons.map(({ label }) => label) };
-        for (const seat of watching) seat.show({ shown });
+        const options = card ? [] : buttons.map(({ label }) => label);
+        const shown = { text, kind, file, ends, card, options };
+        for (const seat of watching) seat.show({ shown, createdAt });
         if (watching.length > 0 || !WORTH_FORWARDING.has(kind)) ledger.finish(id);
         // With no one at the terminal it goes to the phone, or else waits for the next `legwork chat`.
         else if (!ledger.reroute(id, "telegram") && !ledger.reroute(id, "line")) {

@@ -5,7 +5,7 @@ import { chatLines } from "../../core/wording/chat.ts";
 import type { Line } from "../../core/wording/line.ts";
 import { channelOf } from "../channel.ts";
 import type { Desk } from "../desk.ts";
-import { standsAlone } from "../phrases.ts";
+import { looksLikeSecret, standsAlone } from "../phrases.ts";
 import { isOneOff } from "../terminal/chats.ts";
 import { type Turn, textOf } from "../turns/store.ts";
 import type { Turns } from "../turns/turns.ts";
@@ -15,7 +15,7 @@ const ACTION = "triage";
 
 /** Decides whether the owner's message is for a running job or is a turn of its own, asking once when unsure. */
 export class Triage {
-  readonly #waits = new Map<number, Cancel>();
+  readonly #waits = new Set<Cancel>();
   readonly #closing = new AbortController();
   /** Messages are sorted one at a time, so that additions keep their order. */
   #line: Promise<unknown> = Promise.resolve();
@@ -25,25 +25,25 @@ export class Triage {
     private readonly turns: Turns,
   ) {
     turns.onFreed = (chat) => {
-      for (const turn of desk.store.inChat(chat)) if (turn.state === "queued") this.take(turn);
+      const queued = desk.store.inChat(chat).filter(({ state }) => state === "queued");
+      desk.core.db.transaction(() => {
+        // All leave the line first, or one that goes back could be merged with one that is still to be sorted.
+        for (const { id } of queued) desk.store.update(id, { state: "sorting" });
+        for (const turn of queued) this.#place(turn);
+      });
     };
   }
 
-  /** Takes a stored turn. `repliesTo` is the job whose message it answers. */
+  /** Takes a turn that is stored as `sorting`. `repliesTo` is the job whose message it answers. */
   take(turn: Turn, repliesTo?: number): void {
-    const { store, jobs } = this.desk;
-    const { chat } = turn.scope;
-    for (const unanswered of store.inChat(chat)) if (unanswered.state === "asking") this.#startAsNew(unanswered);
-    if (repliesTo !== undefined && !turn.recap) return this.#giveTo(repliesTo, turn);
-
-    const isNew = turn.role === "guest" || turn.recap || isOneOff(chat) || standsAlone(turn.words);
-    if (isNew || jobs.active().length === 0) return this.turns.enqueue(turn);
-    store.update(turn.id, { state: "sorting" });
-    this.#sortInTurn(turn);
+    for (const { id } of this.desk.store.inChat(turn.scope.chat)) this.#startAsNew(id);
+    this.#place(turn, repliesTo);
   }
 
-  recover(): void {
-    for (const turn of this.desk.store.all()) {
+  /** Goes on with what the last process left, in one chat or in all. */
+  recover(chat?: string): void {
+    const { store } = this.desk;
+    for (const turn of chat === undefined ? store.all() : store.inChat(chat)) {
       if (turn.state === "sorting") this.#sortInTurn(turn);
       if (turn.state === "asking") this.#wait(turn);
     }
@@ -54,7 +54,6 @@ export class Triage {
       const [id, route] = value.split(":");
       const turn = this.desk.store.get(Number(id));
       if (turn?.state !== "asking") return chatLines.staleChoice;
-      this.#endWait(turn);
       if (route === "add" && turn.job !== undefined) this.#giveTo(turn.job, turn);
       else this.turns.enqueue(turn);
       return undefined;
@@ -63,29 +62,45 @@ export class Triage {
 
   async close(): Promise<void> {
     this.#closing.abort();
-    for (const cancel of this.#waits.values()) cancel();
+    for (const cancel of this.#waits) cancel();
     await this.#line;
+  }
+
+  /** Code places what it can, and the model sorts the rest. */
+  #place(turn: Turn, repliesTo?: number): void {
+    const { chat } = turn.scope;
+    const active = this.desk.jobs.active();
+    const locked = active.filter(({ question }) => question?.secret);
+    const isPassword = locked.length === 1 && !isOneOff(chat) && looksLikeSecret(turn.words);
+    const job = repliesTo ?? (isPassword ? locked[0]?.id : undefined);
+
+    if (job !== undefined && !turn.recap) this.#giveTo(job, turn);
+    else if (active.length === 0 || turn.recap || isOneOff(chat) || standsAlone(turn.words)) this.turns.enqueue(turn);
+    else this.#sortInTurn(turn);
   }
 
   #sortInTurn(turn: Turn): void {
     this.#line = this.#line
-      .then(() => this.#sort(turn))
+      .then(() => this.#sort(turn.id))
       .catch((error: unknown) => {
         this.desk.core.log.error({ err: error }, `A message could not be sorted: ${messageOf(error)}`);
-        this.turns.enqueue(turn);
+        if (this.desk.store.get(turn.id)?.state === "sorting") this.turns.enqueue(turn);
       })
       .catch(() => {});
   }
 
-  async #sort(turn: Turn): Promise<void> {
+  async #sort(id: number): Promise<void> {
     const { core, jobs, runner, store, channels } = this.desk;
+    // Read now: while it waited it may have been stopped, or the transaction that stored it rolled back.
+    const turn = store.get(id);
+    if (turn?.state !== "sorting") return;
     const { scope } = turn;
     const { signal } = this.#closing;
     const [first, ...rest] = jobs.active();
     const presence = channels.get(channelOf(scope.chat))?.present(scope.chat);
     try {
       const sorted = first && (await sortMessage(runner, [first, ...rest], { text: textOf(turn), scope, signal }));
-      if (signal.aborted || !store.get(turn.id)) return;
+      if (signal.aborted || !store.get(id)) return;
       core.db.transaction(() => {
         if (!sorted || sorted.route === "new") this.turns.enqueue(turn);
         else if (sorted.route === "add") this.#giveTo(sorted.job.id, turn);
@@ -102,12 +117,20 @@ export class Triage {
   #giveTo(id: number, turn: Turn): void {
     const { jobs, store, notify } = this.desk;
     const job = jobs.get(id);
+    const { chat, lang } = turn.scope;
+    const question = job?.question;
+    if (question && !question.open && isOneOff(chat)) {
+      // `legwork ask` reads a line only when it is asked, so an addition would leave the job waiting for ever.
+      store.remove(turn.id);
+      return notify({ chat, kind: "question", job: id, text: chatLines.pickOne[lang] });
+    }
     const isAnswer =
-      job?.question?.open && turn.words !== "" && jobs.answer(id, job.question.secret ? turn.words : textOf(turn));
+      question?.open && turn.words !== "" && jobs.answer(id, question.secret ? turn.words : textOf(turn));
     if (!job || !(isAnswer || jobs.add(id, textOf(turn)))) return this.turns.enqueue(turn);
     store.remove(turn.id);
     const line = isAnswer ? chatLines.answerTaken(job.name) : chatLines.added(job.name);
-    notify({ chat: turn.scope.chat, kind: "info", job: id, text: line[turn.scope.lang] });
+    // When the report will go to another chat, this line is all that this one hears.
+    notify({ chat, kind: job.scope.chat === chat ? "info" : "answer", job: id, text: line[lang] });
   }
 
   #ask(turn: Turn, id: number): void {
@@ -129,23 +152,21 @@ export class Triage {
     this.#wait(asking);
   }
 
-  #wait(turn: Turn): void {
-    const { core } = this.desk;
-    const left = turn.since + core.settings.get("LEGWORK_TRIAGE_WAIT_SECONDS") * SECOND_MS - core.clock.now();
-    this.#waits.set(
-      turn.id,
-      core.clock.after(left, () => core.db.transaction(() => this.#startAsNew(turn))),
-    );
+  /** The timer outlives an answer, and then finds nothing to do: the answer's transaction may yet roll back. */
+  #wait({ id, since }: Turn): void {
+    const { clock, settings, db } = this.desk.core;
+    const left = since + settings.get("LEGWORK_TRIAGE_WAIT_SECONDS") * SECOND_MS - clock.now();
+    const cancel = clock.after(left, () => {
+      this.#waits.delete(cancel);
+      db.transaction(() => this.#startAsNew(id));
+    });
+    this.#waits.add(cancel);
   }
 
-  #startAsNew(turn: Turn): void {
-    this.#endWait(turn);
-    if (this.desk.store.get(turn.id)?.state === "asking") this.turns.enqueue(turn);
-  }
-
-  #endWait({ id }: Turn): void {
-    this.#waits.get(id)?.();
-    this.#waits.delete(id);
+  #startAsNew(id: number): void {
+    const turn = this.desk.store.get(id);
+    if (turn?.state !== "asking") return;
     this.desk.choices.withdraw({ action: ACTION, value: `${id}:new` });
+    this.turns.enqueue(turn);
   }
 }

@@ -9,11 +9,11 @@ import { type ModelFailure, passesByItself } from "../../providers/model.ts";
 import type { RunOutcome } from "../../runner/runner.ts";
 import { channelOf, type Presence } from "../channel.ts";
 import type { Desk } from "../desk.ts";
-import { standsAlone } from "../phrases.ts";
+import { isSmallTalk } from "../phrases.ts";
 import { isOneOff } from "../terminal/chats.ts";
 import { openingLine } from "./opening.ts";
 import { recap } from "./recap.ts";
-import { joined, type Turn, textOf } from "./store.ts";
+import { isCorrection, joined, type Turn, textOf } from "./store.ts";
 
 export const ANSWER_ACTION = "answer-turn";
 
@@ -26,8 +26,8 @@ type HandOffReason = NonNullable<NewJob["handOff"]>["why"];
 export class Foreground {
   /** A tool is running, so the model cannot hear anything until it ends. */
   inTool = false;
-  /** The turn ended here, with an answer or a failure. */
-  finished = false;
+  /** How the turn left the chat: with an answer or a failure, or as a job. */
+  ended: "finished" | "handed-off" | undefined;
   readonly #interrupt = new AbortController();
   readonly #transcript: string;
   #presence: Presence | undefined;
@@ -55,7 +55,8 @@ export class Foreground {
         if (!this.turn.saidModelIsDown) this.#presence ??= channels.get(channelOf(chat))?.present(chat);
         const room = await runner.room();
         const outcome = room.kind === "model-failed" ? room : await this.#attempt();
-        if (signal.aborted) return;
+        this.inTool = false;
+        if (signal.aborted || this.ended) return;
         if (outcome.kind !== "model-failed" || !passesByItself(outcome.failure)) return this.#conclude(outcome);
 
         const retry = RETRY_SECONDS[failures];
@@ -68,16 +69,19 @@ export class Foreground {
     }
   }
 
-  /** Makes the turn a job. Nothing is killed: what is in flight lands in the job's transcript. */
+  /** Makes the owner's turn a job. Nothing is killed: what is in flight lands in the job's transcript. */
   handOff(why: HandOffReason): void {
     const { core, runner, jobs, store } = this.desk;
-    const { id, scope, files } = this.turn;
+    const { id, scope, files, role } = this.turn;
+    if (role !== "owner" || this.#interrupt.signal.aborted) return;
     const transcript = `handed:${scope.work}`;
     core.db.transaction(() => {
       if (!store.remove(id)) return;
-      runner.handOff(this.#transcript, transcript, scope.work);
       jobs.begin({ scope, goal: textOf(this.turn), files, handOff: { transcript, why } });
+      // Last, since it also turns the live run to the fork, which a rollback would not undo.
+      runner.handOff(this.#transcript, transcript, scope.work);
     });
+    this.ended = "handed-off";
     this.#endPresence();
     this.#handedOff?.();
   }
@@ -94,7 +98,7 @@ export class Foreground {
     const handedOff = new Promise<RunOutcome>((resolve) => {
       this.#handedOff = () => resolve({ kind: "cancelled" });
       const seconds = core.settings.get("LEGWORK_FOREGROUND_SECONDS");
-      if (role === "owner") cancelTimer = core.clock.after(seconds * SECOND_MS, () => this.handOff("slow"));
+      cancelTimer = core.clock.after(seconds * SECOND_MS, () => this.handOff("slow"));
     });
     const run = runner.run({
       transcript: this.#transcript,
@@ -106,7 +110,9 @@ export class Foreground {
       foreground: true,
       signal,
       onText: (soFar) => this.#presence?.draft(core.secrets.mask(soFar)),
-      onRound: (calls, said) => this.#startRound(openingLine(calls, said, scope.lang)),
+      onRound: (calls, said) => this.#startRound(openingLine(calls, said, scope.lang, core.secrets)),
+      onCompactedByRule: () =>
+        role === "owner" && this.#say({ kind: "info", text: chatLines.compactedByRule[scope.lang] }),
       takeAdditions: () => this.#takeCorrections(),
     });
     return Promise.race([run, handedOff]).finally(cancelTimer);
@@ -131,6 +137,7 @@ export class Foreground {
         about: isOwner ? ask.words : undefined,
         ownerWords: ask.words,
         images: ask.images,
+        timeless: !ask.material && isSmallTalk(ask.words),
       });
       this.#update({ state: "running", untold: undefined });
     });
@@ -145,14 +152,11 @@ export class Foreground {
     this.onTool();
   }
 
-  /** "No, the other folder" cannot wait for the turn to end. A question can, and gets a turn of its own. */
   #takeCorrections(): string | undefined {
     const { store } = this.desk;
     this.inTool = false;
     if (!this.turn.acted) return undefined;
-    const corrections = store
-      .inChat(this.turn.scope.chat)
-      .filter((turn) => turn.state === "queued" && !turn.recap && !turn.material && !standsAlone(turn.words));
+    const corrections = store.inChat(this.turn.scope.chat).filter(isCorrection);
     for (const correction of corrections) {
       store.remove(correction.id);
       this.#update(joined(this.turn, correction));
@@ -163,18 +167,13 @@ export class Foreground {
   #conclude(outcome: RunOutcome): void {
     const { core, store } = this.desk;
     const { id, role, scope } = this.turn;
-    const finish = (text: string, ends: Notice["ends"]) =>
+    const finish = (text: string, ends: Notice["ends"]) => {
+      const isReply = outcome.kind === "answered";
       core.db.transaction(() => {
-        this.finished = store.remove(id);
-        if (this.finished)
-          this.#say({
-            kind: "answer",
-            text,
-            ends,
-            isReply: outcome.kind === "answered",
-            joinsHistory: this.turn.recap,
-          });
+        if (store.remove(id)) this.#say({ kind: "answer", text, ends, isReply, joinsHistory: this.turn.recap });
       });
+      this.ended = "finished";
+    };
 
     switch (outcome.kind) {
       case "cancelled":

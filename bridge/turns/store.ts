@@ -3,6 +3,7 @@ import type { Core } from "../../core/core.ts";
 import type { Scope } from "../../runner/scope.ts";
 import type { Question } from "../../runner/tool.ts";
 import type { Role } from "../channel.ts";
+import { standsAlone } from "../phrases.ts";
 
 /** A message that asks for something. */
 export interface Ask {
@@ -46,6 +47,12 @@ export const joined = (...asks: Ask[]): Ask => ({
   files: asks.flatMap(({ files }) => files),
   images: asks.flatMap(({ images }) => images),
 });
+
+/** "No, the other folder" belongs to the turn that is at work. A question gets a turn of its own. */
+export const isCorrection = ({ state, recap, material, words }: Turn) =>
+  state === "queued" && !recap && !material && !standsAlone(words);
+
+export const isInTriage = ({ state }: Turn) => state === "sorting" || state === "asking";
 
 /** The turns that are not finished. There are only ever a few. */
 export class TurnStore {

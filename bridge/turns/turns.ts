@@ -6,8 +6,9 @@ import { chatLines } from "../../core/wording/chat.ts";
 import { commandLines } from "../../core/wording/commands.ts";
 import type { Line } from "../../core/wording/line.ts";
 import type { Desk } from "../desk.ts";
+import { isSmallTalk } from "../phrases.ts";
 import { ANSWER_ACTION, Foreground } from "./foreground.ts";
-import { joined, type Turn } from "./store.ts";
+import { isCorrection, isInTriage, joined, type Turn } from "./store.ts";
 
 /** How long a message waits behind a running tool before that turn is made a job, to free the chat. */
 const PATIENCE_MS = 5 * SECOND_MS;
@@ -15,6 +16,10 @@ const MOST_RESTARTS = 3;
 const FILES_SHOWN = 10;
 
 const hasChat = ({ state }: Turn) => state === "running" || state === "waiting";
+
+/** Any other message moves on from a turn's question, and the model reads it with that question in view. */
+const leavesQuestionOpen = (next: Turn, { question }: Turn) =>
+  question?.secret || next.recap || isSmallTalk(next.words);
 
 /** Gives each chat to one turn at a time, in order. */
 export class Turns {
@@ -27,17 +32,17 @@ export class Turns {
 
   constructor(private readonly desk: Desk) {}
 
-  /** Goes on with the turns that the last process left. */
-  recover(): void {
+  /** Goes on with the turns that the last process left, in one chat or in all. */
+  recover(chat?: string): void {
     const { store, core } = this.desk;
-    for (const turn of store.all()) {
+    const left = chat === undefined ? store.all() : store.inChat(chat);
+    for (const turn of left) {
+      if (turn.state !== "running" || turn.saidModelIsDown || this.#playing.has(turn.scope.chat)) continue;
       const restarts = (turn.restarts ?? 0) + 1;
-      if (turn.state === "running" && !turn.saidModelIsDown) store.update(turn.id, { restarts });
-      if (turn.state === "running" && restarts >= MOST_RESTARTS) {
-        core.db.transaction(() => this.#fail(turn, chatLines.keptRestarting(shorten(turn.words, 20))));
-      }
+      if (restarts < MOST_RESTARTS) store.update(turn.id, { restarts });
+      else core.db.transaction(() => this.#fail(turn, chatLines.keptRestarting(shorten(turn.words, 20))));
     }
-    for (const { scope } of store.all()) this.#next(scope.chat);
+    for (const { scope } of left) this.#next(scope.chat);
   }
 
   /** Puts a stored turn in line. It joins the one before it, if that has not yet said or done anything. */
@@ -45,22 +50,11 @@ export class Turns {
     const { store, core } = this.desk;
     const { chat } = turn.scope;
     core.db.transaction(() => {
-      const others = store
-        .inChat(chat)
-        .filter(({ id, state }) => id !== turn.id && state !== "sorting" && state !== "asking");
-      const last = others.at(-1);
+      const [first, ...others] = store.inChat(chat).filter((other) => other.id !== turn.id && !isInTriage(other));
       store.update(turn.id, { state: "queued" });
-      if (last?.state === "waiting") this.#drop(last);
-      if (!last || others.length > 1 || last.acted || last.recap || turn.recap) return;
-      if (this.#playing.get(chat)?.turn.id === last.id) this.#playing.get(chat)?.interrupt();
-      store.update(last.id, {
-        ...joined(last, turn),
-        untold: last.state === "running" ? joined(turn) : last.untold && joined(last.untold, turn),
-        state: "queued",
-        scope: { ...last.scope, lang: turn.scope.lang },
-        saidModelIsDown: false,
-      });
-      store.remove(turn.id);
+      if (!first || others.length > 0 || first.id > turn.id) return;
+      if (first.state === "waiting" && !leavesQuestionOpen(turn, first)) void this.#drop(first);
+      if (!first.acted && !first.recap && !turn.recap) this.#merge(first, turn);
     });
     this.#later(() => this.#next(chat));
   }
@@ -90,12 +84,12 @@ export class Turns {
     },
   };
 
-  /** Ends a turn at once, so that no late answer follows, then says what it had already changed. */
+  /** Ends a turn and its corrections at once, so that no late answer follows, then says what it had changed. */
   stop(turn: Turn): void {
-    const { notify } = this.desk;
+    const { notify, store } = this.desk;
     const { chat, lang } = turn.scope;
-    const changed = this.#drop(turn);
-    this.desk.runner.abandon(this.desk.chats.transcriptOf(chat));
+    if (turn.acted) for (const { id } of store.inChat(chat).filter(isCorrection)) store.remove(id);
+    const changed = this.#abandon(turn);
     this.#track(
       changed.then((paths) => {
         if (paths.length === 0) return;
@@ -137,36 +131,47 @@ export class Turns {
     while (this.#busy.size > 0) await Promise.all(this.#busy);
   }
 
+  #merge(into: Turn, turn: Turn): void {
+    const { store } = this.desk;
+    store.update(into.id, {
+      ...joined(into, turn),
+      untold: into.state === "running" ? joined(turn) : into.untold && joined(into.untold, turn),
+      state: "queued",
+      scope: { ...into.scope, lang: turn.scope.lang },
+      saidModelIsDown: false,
+    });
+    store.remove(turn.id);
+    this.#interrupt(into);
+  }
+
   #next(chat: string): void {
     if (this.#closing.signal.aborted) return;
     if (this.#playing.has(chat)) return this.#mindTheWait(chat);
     const turn = this.current(chat);
-    if (!turn) return;
-    if (turn.state !== "waiting") return this.#track(this.#play(turn));
-    // A question was already on its way when the next message came; that message must not wait for the answer.
-    const queued = this.desk.store.inChat(chat).find(({ state }) => state === "queued");
-    if (queued) this.#track(this.#play(turn, "hand-off"));
+    if (turn && (turn.state !== "waiting" || this.#hasQueue(chat))) this.#track(this.#play(turn));
   }
 
-  async #play(turn: Turn, how?: "hand-off"): Promise<void> {
+  async #play(turn: Turn): Promise<void> {
     const { core, store, changes } = this.desk;
     const { chat, work } = turn.scope;
     const foreground = new Foreground(this.desk, turn, () => this.#mindTheWait(chat));
     this.#playing.set(chat, foreground);
     try {
-      if (how === "hand-off") {
+      // The next message must not wait for the answer to a question, so a job keeps that open.
+      if (turn.state === "waiting") {
         this.#withdrawButtons(turn);
         foreground.handOff("slow");
       } else await foreground.play();
-      if (foreground.finished || store.get(turn.id)?.state === "waiting") await changes.settle(work);
-      if (foreground.finished) {
-        // After the reply has left, so that it is not kept waiting.
-        this.#track(new Promise(setImmediate).then(() => this.compact(turn)));
-      }
+
+      const { ended } = foreground;
+      if (ended === "handed-off") this.onFreed?.(chat);
+      if (ended === "finished" || store.get(turn.id)?.state === "waiting") await changes.settle(work);
+      // After the reply has left, so that it is not kept waiting.
+      if (ended === "finished") this.#track(new Promise(setImmediate).then(() => this.compact(turn)));
     } catch (error) {
       core.log.error({ err: error }, `A turn failed: ${messageOf(error)}`);
       const line = turn.role === "owner" ? chatLines.broke(messageOf(error)) : chatLines.guestUnavailable;
-      if (store.get(turn.id)) core.db.transaction(() => this.#fail(turn, line));
+      if (store.get(turn.id)) core.db.transaction(() => this.#fail(foreground.turn, line));
     } finally {
       this.#patience.get(chat)?.();
       this.#patience.delete(chat);
@@ -177,30 +182,40 @@ export class Turns {
 
   /** A message should not wait long behind a tool that may run for minutes. */
   #mindTheWait(chat: string): void {
-    const { core, store } = this.desk;
-    const isHeldUp = () =>
-      this.#playing.get(chat)?.inTool && store.inChat(chat).some(({ state }) => state === "queued");
+    const isHeldUp = () => this.#playing.get(chat)?.inTool && this.#hasQueue(chat);
     if (this.#patience.has(chat) || !isHeldUp()) return;
-    const cancel = core.clock.after(PATIENCE_MS, () => {
+    const cancel = this.desk.core.clock.after(PATIENCE_MS, () => {
       this.#patience.delete(chat);
-      if (!isHeldUp()) return;
-      this.#playing.get(chat)?.handOff("slow");
-      this.onFreed?.(chat);
+      if (isHeldUp()) this.#playing.get(chat)?.handOff("slow");
     });
     this.#patience.set(chat, cancel);
   }
 
+  #hasQueue(chat: string): boolean {
+    return this.desk.store.inChat(chat).some(({ state }) => state === "queued");
+  }
+
   #fail(turn: Turn, line: Line): void {
-    void this.#drop(turn);
-    this.desk.runner.abandon(this.desk.chats.transcriptOf(turn.scope.chat));
+    void this.#abandon(turn);
     this.desk.notify({ chat: turn.scope.chat, kind: "answer", text: line[turn.scope.lang], ends: "not-done" });
+  }
+
+  /** Drops a turn and, if the model has been told it, closes it there, so that it is not taken up again. */
+  #abandon(turn: Turn): Promise<string[]> {
+    const changed = this.#drop(turn);
+    if (hasChat(turn) || turn.untold) this.desk.runner.abandon(this.desk.chats.transcriptOf(turn.scope.chat));
+    return changed;
+  }
+
+  #interrupt({ id, scope }: Turn): void {
+    const playing = this.#playing.get(scope.chat);
+    if (playing?.turn.id === id) playing.interrupt();
   }
 
   /** Removes a turn and ends its work. Resolves, once its tools are dead, to the files that it changed. */
   #drop(turn: Turn): Promise<string[]> {
     const { store, runner, changes } = this.desk;
-    const playing = this.#playing.get(turn.scope.chat);
-    if (playing?.turn.id === turn.id) playing.interrupt();
+    this.#interrupt(turn);
     store.remove(turn.id);
     this.#withdrawButtons(turn);
     const changed = runner.stop(turn.scope.work).then(() => changes.settle(turn.scope.work));

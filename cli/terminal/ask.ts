@@ -29,7 +29,8 @@ export async function ask(env: Environment, text: string): Promise<void> {
     if (shown.ends) return end(shown.ends === "done");
     if (shown.kind !== "question") return;
     answers ??= createInterface({ input: process.stdin })[Symbol.asyncIterator]();
-    const answer = await answers.next();
+    let answer = await answers.next();
+    while (!answer.done && !answer.value.trim()) answer = await answers.next();
     if (!answer.done) return sitting.say(answer.value);
     console.error(terminalLines.unanswered[terminalLang(env)]);
     stop();

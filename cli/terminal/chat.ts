@@ -15,6 +15,7 @@ export async function chat(env: Environment): Promise<void> {
   const lang = terminalLang(env);
   let input: ReturnType<typeof createInterface> | undefined;
   let onEnd: (() => void) | undefined;
+  let saidAt = 0;
   let lost = false;
 
   const prompt = (text: string) => {
@@ -33,7 +34,8 @@ export async function chat(env: Environment): Promise<void> {
     const text = displayOf(event.shown);
     console.log(`${stdout.isTTY && (kind === "opening" || kind === "progress") ? styleText("dim", text) : text}\n`);
     prompt(PROMPT);
-    if (ends || kind === "question") onEnd?.();
+    // What was waiting for this sitting answers nothing that is said in it.
+    if (event.createdAt >= saidAt && (ends || kind === "question" || kind === "answer")) onEnd?.();
   };
   const sitting = await sit(env, TERMINAL_CHAT, show, () => {
     console.error(terminalLines.serviceLeft[lang]);
@@ -57,6 +59,7 @@ export async function chat(env: Environment): Promise<void> {
     const answered = new Promise<void>((resolve) => {
       onEnd = resolve;
     });
+    saidAt = Date.now();
     sitting.say(line);
     // Piped lines have no one to watch for the answer, so each waits for its own.
     if (!stdin.isTTY) await Promise.race([answered, stopping]);

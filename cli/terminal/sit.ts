@@ -26,6 +26,9 @@ export async function sit(
       const app = await startApp({ env, service: false });
       outliveStrayErrors(app.core);
       const seat = app.terminal.sit(chat, show);
+      // Other chats' unfinished work is the service's to take up; this chat's has someone waiting for it now.
+      app.turns.recover(chat);
+      app.triage.recover(chat);
       return {
         ...seat,
         async leave() {

@@ -86,6 +86,11 @@ export const chatLines = {
     zh: `這是要加進「${plain(job)}」，還是另一件新的事？`,
     ja: `これは「${plain(job)}」への追加ですか、それとも新しい依頼ですか？`,
   }),
+  pickOne: {
+    en: "Please answer with the number or the words of one of the choices.",
+    zh: "請用其中一個選項的編號或文字回答。",
+    ja: "選択肢の番号か言葉で答えてください。",
+  },
   add: { en: "Add", zh: "加進去", ja: "追加" },
   asNew: { en: "New", zh: "新的事", ja: "新規" },
   nothingKnownYet: {

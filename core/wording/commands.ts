@@ -60,9 +60,9 @@ export const commandLines = {
     ja: "再開できるジョブはありません。",
   },
   noSuchJob: (name: string): Line => ({
-    en: `No such job matches “${plain(name)}”. /jobs lists them.`,
-    zh: `找不到符合「${plain(name)}」的工作。/jobs 會列出所有工作。`,
-    ja: `「${plain(name)}」に当たるジョブはありません。/jobs で一覧を表示します。`,
+    en: `Nothing that I can stop or resume matches “${plain(name)}”. /jobs lists the jobs.`,
+    zh: `可以停止或繼續的工作裡，找不到符合「${plain(name)}」的。/jobs 會列出所有工作。`,
+    ja: `「${plain(name)}」に当たる、停止や再開のできるジョブはありません。/jobs で一覧を表示します。`,
   }),
   fresh: { en: "Started a fresh conversation.", zh: "已開始新的對話。", ja: "新しい会話を始めました。" },
   compacting: { en: "Shortening this conversation…", zh: "正在精簡這段對話…", ja: "この会話を短くしています…" },

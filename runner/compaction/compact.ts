@@ -1,5 +1,5 @@
 import * as z from "zod";
-import { estimateTokens, headOf } from "../../core/tokens.ts";
+import { estimateTokens, headOf, shorten } from "../../core/tokens.ts";
 import { decide } from "../decide.ts";
 import { clip } from "../outputs.ts";
 import type { RunRequest } from "../runner.ts";
@@ -55,8 +55,10 @@ export async function compact(
     after = [...old.filter(stays), digest, ...recent];
   }
 
+  // A guest has no tool to page through a saved text with, and must not be shown the owner's folders.
+  const cut = request.priority === "guest" ? shorten : (text: string, tokens: number) => clip(shop.core, text, tokens);
   // Compacting to just under the limit would only make the next round compact again.
-  after = clipLongest(shop, after, sizeOf, limit, frame.prefix + room * 0.8);
+  after = clipLongest(after, cut, sizeOf, limit, frame.prefix + room * 0.8);
   const tokensAfter = sizeOf(after);
   const changed =
     !request.signal.aborted && tokensAfter < tokensBefore && shop.transcripts.rewrite(transcript, entries, after);
@@ -99,8 +101,8 @@ async function summarise(
 
 /** Clips tool results and the model's own text down to `target`, and the owner's words only to get under `limit`. */
 function clipLongest(
-  shop: Workshop,
   entries: readonly Entry[],
+  cut: (text: string, tokens: number) => string,
   sizeOf: (entries: readonly Entry[]) => number,
   limit: number,
   target: number,
@@ -116,7 +118,7 @@ function clipLongest(
     if (size <= (isOwners(entry) ? limit : target)) continue;
     const light = entry.message.role === "tool" ? entry : thinned(entry);
     const own = estimateTokens(entry.message.content);
-    const content = clip(shop.core, entry.message.content, Math.max(own - (size - target) * 1.2, own / 50, 120));
+    const content = cut(entry.message.content, Math.max(own - (size - target) * 1.2, own / 50, 120));
     clipped[index] = { ...light, message: { ...light.message, content } };
   }
   return clipped;

@@ -10,6 +10,7 @@ test.each([
   ["what time is it?", "zh", "en"],
   ["translate 你好 to English please", "zh", "en"],
   ["open ~/文件/報告.pdf for me", "zh", "en"],
+  ["翻譯 the quick brown fox is in the garden", "zh", "zh"],
   ["ok", "zh", "zh"],
   ["https://example.test/the/page/is/in/english", "ja", "ja"],
   ["README.md を見て", "en", "ja"],

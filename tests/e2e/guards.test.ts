@@ -60,6 +60,30 @@ describe("run guards", () => {
     expect(model.requests[2].last).toMatch(/"when" is missing.*set_timer \{"when"/);
   });
 
+  test("W10: HTML entities in a command are decoded before it is shown or run, and nowhere else", async () => {
+    const world = await startWorld({ env: STAYS_IN_CHAT });
+    const { telegram, model } = world;
+    model.script(
+      call("shell", { command: "echo a &amp;&amp; echo &quot;b  c&quot;" }),
+      call("write_file", { path: "a.html", content: "Q&amp;A" }),
+      call("shell", { command: "grep -c '&amp;' a.html; cat <<END\nR&amp;D\nEND" }),
+      "done",
+    );
+    telegram.say("go");
+    await telegram.next('echo a && echo "b  c"');
+    await telegram.next("done");
+    expect(model.requests[1].last).toBe("a\nb  c");
+    expect(model.requests[3].last).toBe("1\nR&amp;D");
+  });
+
+  test("Q5: a promise to report on a background command is not sent back", async () => {
+    const { telegram, model } = await startWorld();
+    model.script(call("shell", { command: "sleep 600", background: true }), "I will report back.");
+    telegram.say("build it");
+    await until(() => model.requests.some(({ decision }) => decision === "plan"));
+    expect(model.requests.filter(({ decision }) => !decision)).toHaveLength(2);
+  });
+
   test("a call that was cut off never runs, and a cut reply continues once", async () => {
     const world = await startWorld();
     const { telegram, model } = world;

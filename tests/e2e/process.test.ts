@@ -48,6 +48,15 @@ describe.each([
   });
 });
 
+test("piped into chat, a line waits for its own answer, not for one that was left for the next sitting", async () => {
+  const world = await startWorld({ env: { TELEGRAM_BOT_TOKEN: undefined } });
+  const left = Array.from({ length: 3 }, (_, n) => `Old result ${n}.`);
+  for (const text of left) world.app.notify({ chat: "terminal:chat", kind: "result", text, ends: "done" });
+  await world.stop();
+  world.model.script("The new answer.");
+  expect((await world.run(["chat"], "hello\n")).stdout).toMatch(/Old result 2[\s\S]*The new answer/);
+});
+
 describe("one line, with the cause and the fix", () => {
   const oneLine = (output: string, pattern: RegExp) =>
     expect(output.trim().split("\n")).toEqual([expect.stringMatching(pattern)]);
