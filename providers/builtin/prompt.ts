@@ -9,19 +9,30 @@ export type Render = (variables: Record<string, unknown>) => string;
 const PROBE = "a_probing_tool";
 
 function fill(render: Render, { messages, tools, thinking }: Pick<Order, "messages" | "tools" | "thinking">): string {
-  return render({
+  const variables = {
     messages: alternate(messages, true).map(({ role, content }) => ({ role, content })),
-    ...(tools.length > 0 && { tools: tools.map((tool) => ({ type: "function", function: tool })) }),
     add_generation_prompt: true,
     enable_thinking: thinking,
-  });
+  };
+  if (tools.length === 0) return render(variables);
+  const entries = tools.map((tool) => ({ type: "function", function: tool }));
+  try {
+    return render({ ...variables, tools: entries });
+  } catch {
+    // Some templates, such as SmolLM3's, print a tool with `| string`, which this Jinja cannot do to an object.
+    return render({ ...variables, tools: entries.map((entry) => JSON.stringify(entry)) });
+  }
 }
 
 /** A model writes its own calls if its template lists tools and teaches the tags that are read back. */
 export function toolStyleOf(render: Render): ToolStyle {
   const tools = [{ name: PROBE, description: "", parameters: { type: "object", properties: {} } }];
-  const prompt = fill(render, { messages: [{ role: "user", content: "…" }], tools, thinking: false });
-  return prompt.includes(PROBE) && prompt.includes("<tool_call>") ? "tagged" : "constrained";
+  try {
+    const prompt = fill(render, { messages: [{ role: "user", content: "…" }], tools, thinking: false });
+    return prompt.includes(PROBE) && prompt.includes("<tool_call>") ? "tagged" : "constrained";
+  } catch {
+    return "constrained";
+  }
 }
 
 /** The text to continue, and the shape that the continuation is held to. */

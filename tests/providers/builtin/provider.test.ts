@@ -117,6 +117,13 @@ test("a template that knows no tools is given them as text, and held to one call
   expect(shape).toMatchObject({ oneOf: ["reply", "shell"].map((name) => ({ properties: { name: { const: name } } })) });
 });
 
+test("a template that can print a tool only as text still gets its tools; one that never can is worked around", () => {
+  const onlyText = ({ tools = [] }: { tools?: unknown[] }) =>
+    `<tool_call>${tools.map((tool) => (tool as string).trim())}`;
+  expect(toolStyleOf(onlyText)).toBe("tagged");
+  expect(toolStyleOf(() => JSON.parse("unknown filter"))).toBe("constrained");
+});
+
 test("a grammar does not force optional arguments", () => {
   const [path, line] = [{ type: "string" }, { type: "integer" }];
   expect(grammarShape({ type: "object", properties: { path, line }, required: ["path"] })).toEqual({
