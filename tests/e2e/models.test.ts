@@ -1,4 +1,4 @@
-import { expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test } from "vitest";
 import { startFakeModel } from "../fakes/model.ts";
 import { call, gate, hangs } from "../fakes/script.ts";
 import { startWorld, until } from "../fakes/world.ts";
@@ -117,4 +117,40 @@ test("W1: a call written as text passes the gate like any other", async () => {
   await ask("what is in a.txt?", "That is all.");
   expect(model.requests[2].text).toContain("4417");
   expect(model.requests[2].text).not.toContain("canary");
+});
+
+describe("escalation", () => {
+  /** The local model never makes the file that the step's check wants, and Grok does. */
+  async function hardJob(env: Record<string, string>, splits = false) {
+    const settings = { LEGWORK_MODE: "auto", LEGWORK_ESCALATE: "on", LEGWORK_HANDOFF_ROUND: "1", ...env };
+    const world = await withGrok({ env: settings });
+    const plan = (...steps: string[][]) => ({
+      json: { name: "Sums", steps: steps.map(([task, check = ""]) => ({ task, done_when: "so", check })) },
+    });
+    const plans = [plan(["add up", "test -s sum.txt"], ["tidy"]), ...(splits ? [plan(["half"], ["the rest"])] : [])];
+    world.model.script(call("read_file", { path: "." }));
+    world.model.respond(({ decision }) => (decision === "plan" ? (plans.shift() ?? "no plan") : undefined));
+    world.grok.script(call("write_file", { path: "sum.txt", content: "6" }), "The sum is 6.");
+    const { text } = await world.ask("add these up", /No check confirmed/);
+    const asides = world.telegram.messages.map(({ text }) => text).filter((text) => text.includes("Grok"));
+    return { ...world, report: text, asides };
+  }
+
+  test.each([false, true])("only the failed step goes to Grok, and the owner is told (split: %j)", async (splits) => {
+    const { grok, report, asides } = await hardJob({}, splits);
+    expect(report).toMatch(/Done: Sums[\s\S]*sum\.txt \(new\)/);
+    expect(grok.requests.map(({ decision }) => decision)).toEqual([undefined, undefined]);
+    expect(grok.requests[0]?.text).toContain("add these up");
+    expect(asides).toHaveLength(1);
+  });
+
+  test.each([
+    [{ LEGWORK_MODE: "local" }, []],
+    [{ LEGWORK_ESCALATE: "off" }, []],
+    [{ LEGWORK_DAILY_USD: "0" }, [expect.any(String), expect.stringContaining("LEGWORK_DAILY_USD")]],
+  ])("with %j Grok hears nothing, the step is skipped and the rest goes on", async (env, said) => {
+    const { grok, report, asides } = await hardJob(env);
+    expect(report).toMatch(/^Blocked: Sums · 1 of 2 steps not done/);
+    expect([grok.hits, asides]).toEqual([[], said]);
+  });
 });

@@ -43,7 +43,7 @@ describe("verifying", () => {
   test("the report names each step that no passing check stands behind", async () => {
     const outputs: Record<string, object> = {
       prose: { kind: "unrunnable", output: "prose: command not found" },
-      writes: { kind: "failed", output: "sh: out.txt: Read-only file system" },
+      writes: { kind: "unrunnable", output: "sh: out.txt: Read-only file system" },
     };
     const run = async (_: string, command: string) => ({ kind: "passed", output: "", ...outputs[command] }) as const;
     const rig = await rigFor({ confinement: { run } });
@@ -60,11 +60,87 @@ describe("verifying", () => {
     expect(text).toMatch(/Unverified.*step 5/);
   });
 
-  test("a split step whose own check still fails says so", async () => {
-    const rig = await rigFor();
-    planning(rig, [planOf(step("whole", { check: "fail" })), planOf(step("half"), step("other half"))]);
+  test("a split step whose own check still fails is not done; a resume tries to mend it, and no part again", async () => {
+    let mendable = false;
+    const passes = () => mendable && runs(rig).length > 4;
+    const run = async () => ({ kind: passes() ? "passed" : "failed", output: "2 files are missing" }) as const;
+    const rig = await rigFor({ confinement: { run } });
+    const check = "diff -r a b";
+    const plan = planOf(step("copy", { check }), step("delete the originals", { needs: [1] }));
+    planning(rig, [plan, planOf(step("half", { check }), step("other half", { check }))]);
+    const id = rig.begin("move my photos");
+
+    const { text, ends } = await closing(rig);
+    expect(ends).toBe("not-done");
+    expect(text).toMatch(/2 of 4 steps not done[\s\S]*diff -r a b.*still fails[\s\S]*delete the originals/);
+    expect(runs(rig)).toHaveLength(4);
+
+    mendable = true;
+    rig.jobs.resume(id);
+    expect((await closing(rig, 1)).ends).toBe("done");
+    expect(runs(rig)).toHaveLength(6);
+    expect(runs(rig)[4]?.text).toContain("2 files are missing");
+  });
+
+  test("a check that is itself mistyped costs no try", async () => {
+    const run = async () => ({ kind: "failed", output: "bash: line 1: test: too many arguments" }) as const;
+    const rig = await rigFor({ confinement: { run } });
+    planning(rig, [planOf(step("write", { check: "test -f my notes today.txt" }))]);
     rig.begin("a thing");
-    expect((await closing(rig)).text).toContain("The check still fails for step 1");
+    expect((await closing(rig)).text).toContain("No check confirmed step 1");
+    expect(runs(rig)).toHaveLength(1);
+  });
+
+  const act = (what: unknown) => ({ calls: [{ name: "act", args: { what } }] });
+  test.each([
+    ["is short and went well", [act("a")], {}, false],
+    ["has a needless for_each", [act("a")], { for_each: "none" }, false],
+    ["had a call fail, though not its last", [{ calls: [{ name: "act", args: {} }] }, act("a")], {}, true],
+    ["ran long", [..."abcdefg"].map(act), {}, true],
+  ])("a one-step errand that %s runs the chat on (verdict: %#)", async (_, rounds, more, judged) => {
+    const rig = await rigFor();
+    planning(rig, [planOf(step("errand", more))]);
+    rig.model.script(...rounds, "It is 42.");
+    rig.runner.tell({ transcript: "fork", scope: { ...ASKER, work: "work-0" }, text: "the goal" });
+    const id = rig.begin("the goal", { handOff: { transcript: "fork", why: "too-big" } });
+    expect((await closing(rig)).text.includes("No check confirmed")).toBe(judged);
+    expect(decisions(rig).includes("verdict")).toBe(judged);
+    expect(rig.jobs.detail(id)?.steps[0]?.transcripts).toEqual(["fork"]);
+  });
+});
+
+describe("a weak planner", () => {
+  test("that answers a split with the whole plan does not get later steps run twice", async () => {
+    const rig = await rigFor();
+    const split = planOf(step("half"), step("other half"), step("send it"));
+    planning(rig, [planOf(step("whole"), step("send it")), split], ({ decision, last }) =>
+      decision === "verdict" ? verdict(!last.includes("whole")) : undefined,
+    );
+    const id = rig.begin("two things");
+    await closing(rig);
+    expect(rig.jobs.detail(id)?.steps[0]?.parts.map(({ task }) => task)).toEqual(["half", "other half"]);
+  });
+
+  test("whose next step was already done by the last one: it is told of those effects", async () => {
+    const rig = await rigFor();
+    planning(rig, [planOf(step("find a room"), step("book it"))]);
+    rig.model.script(...["booked-room-7", "looked"].map((what) => ({ calls: [{ name: "act", args: { what } }] })));
+    rig.begin("book a room");
+    await closing(rig);
+    expect(runs(rig).at(-1)?.text).toContain("booked-room-7");
+  });
+
+  test.each([
+    [["second"], ["first", "second", "Addition: and a total"]],
+    [["total"], ["first", "total"]],
+  ])("that replans as %j loses neither the addition nor, silently, a step", async (replanned, tasks) => {
+    const rig = await rigFor();
+    const plans = [["first", "second", "third"], replanned].map((each) => planOf(...each.map((task) => step(task))));
+    planning(rig, plans);
+    rig.model.script(() => void rig.jobs.add(1, "and a total"));
+    rig.begin("three things");
+    expect((await closing(rig)).text).toMatch(/left out[\s\S]*third/);
+    expect(rig.jobs.detail(1)?.steps.map(({ task }) => task)).toEqual(tasks);
   });
 });
 
@@ -89,20 +165,6 @@ describe("skipping", () => {
     expect((await closing(rig, 1)).ends).toBe("done");
     expect(stages()).toEqual(["done 3", "done 1", "done 1", "done 1"]);
   });
-
-  test.each([
-    [true, "done"],
-    [false, "not-done"],
-  ])("a step that will not split gets one escalated try (it passes: %j)", async (passes, ends) => {
-    const rig = await rigFor({ canEscalate: true });
-    const escalated = () => rig.calls.filter(({ escalate }) => escalate).length;
-    planning(rig, [planOf(step("hard"))], ({ decision }) =>
-      decision === "verdict" ? verdict(passes && escalated() > 0) : undefined,
-    );
-    rig.begin("a hard thing");
-    expect((await closing(rig)).ends).toBe(ends);
-    expect([runs(rig).length, escalated()]).toEqual([3, 1]);
-  });
 });
 
 describe("many like items", () => {
@@ -115,8 +177,9 @@ describe("many like items", () => {
     const itemsNow = (parts = batches()): string[] =>
       parts.flatMap((part) => (part.stage === "verifying" ? (part.items ?? []) : itemsNow(part.parts)));
     const plan = planOf(step("read each", { for_each: "receipts/*.txt" }), step("total", { needs: [1] }));
+    let bad = "receipts/r7.txt";
     planning(rig, [plan], ({ decision }) =>
-      decision === "verdict" ? verdict(!itemsNow().includes("receipts/r7.txt")) : undefined,
+      decision === "verdict" ? verdict(!itemsNow().includes(bad)) : undefined,
     );
     rig.begin("total my receipts");
 
@@ -127,11 +190,22 @@ describe("many like items", () => {
     expect(text.match(/receipts\/r\d+/g)).toEqual(["receipts/r7"]);
     expect(rig.jobs.detail(1)?.steps[1]?.stage).toBe("done");
     expect(decisions(rig).filter((name) => name === "plan")).toHaveLength(1);
+
+    // The total was made without that receipt, so it is brought up to date, but only once the receipt is done.
+    const later = () => rig.jobs.detail(1)?.steps.slice(1).map(({ task, transcripts }) => [task, transcripts.length]);
+    rig.jobs.resume(1);
+    await closing(rig, 1);
+    expect(later()).toEqual([["total", 1]]);
+    bad = "";
+    rig.jobs.resume(1);
+    expect((await closing(rig, 2)).ends).toBe("done");
+    expect(later()).toEqual([["total", 1], [expect.stringMatching(/up to date.*total/), 1]]);
   });
 
   test.each([
     ["lines:list.txt", 2],
     ["lines:private.txt", 0],
+    ["lines:long.txt", 0],
     ["list.txt", 0],
     ["each of the files", 0],
     ["nowhere/*", 0],
@@ -139,6 +213,7 @@ describe("many like items", () => {
     const rig = await rigFor({ confinement: { mayRead: (path) => !path.includes("private") } });
     const list = "\uFEFFa\r\nb\r\n\r\nc\r\nd\r\ne\r\nf\r\na\r\n";
     for (const name of ["list.txt", "private.txt"]) writeFileSync(join(rig.workspace, name), list);
+    writeFileSync(join(rig.workspace, "long.txt"), Array.from({ length: 1001 }, (_, at) => at).join("\n"));
     planning(rig, [planOf(step("visit", { for_each }))]);
     rig.begin("visit them");
     expect((await closing(rig)).ends).toBe("done");

@@ -13,6 +13,18 @@ test.each([
   ["grep -q x a || true", "grep -q x a"],
   ["echo 6 | grep -qf - total.txt", "echo 6 | grep -qf - total.txt"],
   ["echo 'The file is done'", ""],
+  ["test -f a; echo $?", "test -f a"],
+  ["if [ -s a ]; then echo yes; else echo no; fi", "[ -s a ]"],
+  ["if [ -s a ]; then exit 0; else exit 1; fi", "if [ -s a ]; then exit 0; else exit 1; fi"],
+  ["grep x a | wc -l", ""],
+  ["test $(grep x a | wc -l) -eq 3", "test $(grep x a | wc -l) -eq 3"],
+  ["grep -q 'a|cat' b", "grep -q 'a|cat' b"],
+  ["test -s a && cat a | head -3", "test -s a && cat a | head -3"],
+  ["ls -l", ""],
+  ["ls -l a", "ls -l a"],
+  ["find . -name a.txt", ""],
+  ["find . -name a.txt | grep -q .", "find . -name a.txt | grep -q ."],
+  ["test -f /path/to/output.csv", ""],
   ["true", ""],
   ["N/A", ""],
 ])("the check %j is run as %j", (written, run) => expect(usableCheck(written)).toBe(run));
@@ -39,6 +51,17 @@ test("a stutter is one step, but a task may come back later", () => {
     ["fix", [0]],
     ["test", [0]],
   ]);
+});
+
+test("a plan that goes round in circles is run once", () => {
+  const written = [..."abcabcab"].map((task) => step(task));
+  expect(stepsFrom({ name: "", steps: written }, 7).map(({ task }) => task)).toEqual([..."abc"]);
+});
+
+test("a for_each that is copied to every step makes one loop", () => {
+  const written = ["read", "total", "write"].map((task) => step(task, { for_each: "r/*.pdf" }));
+  const loops = stepsFrom({ name: "", steps: written }, 7).map(({ forEach }) => forEach);
+  expect(loops).toEqual(["r/*.pdf", undefined, undefined]);
 });
 
 test.each([

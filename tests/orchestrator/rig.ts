@@ -6,7 +6,6 @@ import { modelsFeature } from "../../cli/features/models.ts";
 import { type Core, openCore } from "../../core/core.ts";
 import type { Notice } from "../../core/notice.ts";
 import type { NewJob } from "../../orchestrator/jobs.ts";
-import type { ModelRequest } from "../../providers/model.ts";
 import { askOwner } from "../../runner/ask-owner.ts";
 import { BuiltInRunner } from "../../runner/built-in.ts";
 import type { Confinement } from "../../runner/confinement.ts";
@@ -18,7 +17,6 @@ export interface RigOptions {
   env?: Record<string, string>;
   window?: number;
   confinement?: Partial<Confinement>;
-  canEscalate?: boolean;
   /** Called while the `act` tool is running. */
   duringTool?(signal: AbortSignal): Promise<void>;
 }
@@ -35,7 +33,6 @@ export async function startRig(options: RigOptions = {}) {
   const { clock } = first;
   first.db.migrate("rig", ["CREATE TABLE said (notice TEXT NOT NULL)"]);
   const effects: string[] = [];
-  const calls: ModelRequest[] = [];
 
   const act = defineTool({
     spec: { name: "act", description: "Act.", example: { what: "x" } },
@@ -60,17 +57,7 @@ export async function startRig(options: RigOptions = {}) {
   function assemble(core: Core) {
     const notify = (notice: Notice) => void core.db.run("INSERT INTO said VALUES (?)", JSON.stringify(notice));
     const provided = modelsFeature(core, () => {});
-    const { models: real } = provided;
-    const models: typeof real = {
-      events: real.events,
-      serving: (tier) => real.serving(tier),
-      estimate: (messages, tools) => real.estimate(messages, tools),
-      canEscalate: () => options.canEscalate ?? false,
-      call(request) {
-        calls.push(request);
-        return real.call({ ...request, escalate: false });
-      },
-    };
+    const { models } = provided;
     const gate = { check: async () => ({ kind: "allow" }) as const, settle() {} };
     const changes = { before: async () => {}, after() {}, settle: async () => [] };
     const tools = [act, askOwner];
@@ -91,7 +78,6 @@ export async function startRig(options: RigOptions = {}) {
     model,
     clock,
     effects,
-    calls,
     workspace: first.workspace,
     printed: first.printed,
     get jobs() {

@@ -210,6 +210,14 @@ describe("modes", () => {
 });
 
 describe("spend", () => {
+  test("a call that is stopped after it was sent counts, though nothing came back", async () => {
+    const { ask, grok, feature } = await inMode("grok");
+    const stop = new AbortController();
+    grok.script(() => new Promise(() => stop.abort()));
+    expect((await ask({ signal: stop.signal })).kind).toBe("cancelled");
+    expect(feature.records.spentToday().usd).toBeGreaterThan(0);
+  });
+
   test("M1: the cap is checked before each call, survives a restart, and lifts at the owner's midnight", async () => {
     const env = { LOCAL_BASE_URL: "", LEGWORK_DAILY_USD: "0.5", LEGWORK_TZ: "Asia/Tokyo" };
     const rig = await inMode("grok", { env });
