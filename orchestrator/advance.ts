@@ -7,10 +7,28 @@
 import { sleep } from "../core/clock.ts";
 import { jobLines } from "../core/wording/jobs.ts";
 import { type ModelFailure, passesByItself } from "../providers/model.ts";
+import { contextOf } from "./context.ts";
 import { BATCH_ITEMS, itemsOf, MOST_ITEMS } from "./items.ts";
 import { additionsIn, type Job } from "./job.ts";
-import { afterReplan, batchesOf, finishedTasks, nameFrom, repairStep, stepsFrom, wholeGoalStep } from "./plans.ts";
-import { afterFailure, continuesChat, lastResort, type Move, nextMove, STEP_COMPACTIONS } from "./policy.ts";
+import {
+  afterReplan,
+  batchesOf,
+  finishedTasks,
+  nameFrom,
+  partsFrom,
+  repairStep,
+  stepsFrom,
+  wholeGoalStep,
+} from "./plans.ts";
+import {
+  afterFailedJoin,
+  afterFailure,
+  continuesChat,
+  lastResort,
+  type Move,
+  nextMove,
+  STEP_COMPACTIONS,
+} from "./policy.ts";
 import * as prompts from "./prompts.ts";
 import { writeReport } from "./report.ts";
 import { isUntouched, lastDoneTranscript, lineageOf, type Setback, type Step, skippedIn } from "./step.ts";
@@ -99,14 +117,11 @@ async function foresee(job: Job, { confinement }: Worker): Outcome {
   return question ? { kind: "asked", question } : { kind: "foreseen" };
 }
 
-/** Work over many like items is a loop of small batches. Any other step starts a try. */
+/** Work over many like items is a loop of small batches. Any other step, or one too large for that, starts a try. */
 async function begin(step: Step, worker: Worker): Outcome {
   const { key } = step;
   const items = step.forEach && isUntouched(step) ? await itemsOf(step.forEach, worker) : [];
-  if (items.length <= BATCH_ITEMS) return { kind: "begun", key };
-  if (items.length > MOST_ITEMS) {
-    return { kind: "failed", key, why: { kind: "too-many", limit: MOST_ITEMS }, remedy: "skip" };
-  }
+  if (items.length <= BATCH_ITEMS || items.length > MOST_ITEMS) return { kind: "begun", key };
   return { kind: "divided", key, parts: batchesOf(step, items, BATCH_ITEMS) };
 }
 
@@ -164,7 +179,8 @@ async function run(job: Job, step: Step, transcript: string, worker: Worker): Ou
       if (outcome.failure.kind === "overflow") return fail(step, { kind: "too-big" }, worker);
       if (outcome.failure.kind === "garbled") return fail(step, { kind: "garbled" }, worker);
       // The stronger model was a last resort: being without it must not hold up the rest.
-      return step.escalated && step.setback ? fail(step, step.setback, worker) : outcome;
+      if (!step.escalated || !step.setback) return outcome;
+      return { kind: "failed", key, why: step.setback, remedy: "skip", grokSaid: outcome.failure.line };
     default:
       return fail(step, { kind: outcome.kind }, worker);
   }
@@ -176,18 +192,16 @@ async function verify(job: Job, { step, stage }: Extract<Move, { kind: "verify" 
   if (ungrounded.length > 0) return fail(step, { kind: "ungrounded", misses: ungrounded }, worker);
 
   const checked = await runCheck(job, step, worker);
-  if (checked.check === "failed") {
-    return fail(step, { kind: "check-failed", command: step.check, output: checked.checkOutput ?? "" }, worker);
-  }
+  if (checked.kind === "check-failed") return fail(step, checked, worker);
 
-  const verdict = await judge(job, step, stage.transcript, checked, worker);
+  const verdict = await judge(job, step, stage.transcript, checked.evidence, worker);
   if (verdict.kind === "accepted") return { kind: "passed", key: step.key, result: text, evidence: verdict.evidence };
   return verdict.kind === "rejected" ? fail(step, verdict, worker) : verdict;
 }
 
 /** Retry, split, escalate or skip. */
 async function fail(step: Step, why: Setback, worker: Worker): Outcome {
-  return { kind: "failed", key: step.key, why, remedy: afterFailure(step, why, await limitsNow(worker)) };
+  return { kind: "failed", key: step.key, why, remedy: afterFailure(step, why, limitsNow(worker)) };
 }
 
 /** A batch is halved by code; another step is split by the planner. One that will not split in two is given up. */
@@ -200,18 +214,22 @@ async function split(job: Job, step: Step, worker: Worker): Outcome {
     const prompt = prompts.splitPrompt(job, step, contextOf(job, step, spare.tokens, worker));
     const reply = await decide(worker, job, { name: "plan", schema: prompts.planSchema(most), prompt });
     if (reply.kind !== "decided") return reply;
-    parts = reply.value ? stepsFrom(reply.value, most, finishedTasks(job)) : [];
+    parts = reply.value ? partsFrom(reply.value, most, job, step) : [];
   }
   if (parts.length >= 2) return { kind: "divided", key: step.key, parts };
   const why = step.setback ?? { kind: "too-big" };
-  return { kind: "failed", key: step.key, why, remedy: lastResort(await limitsNow(worker)) };
+  return { kind: "failed", key: step.key, why, remedy: lastResort(limitsNow(worker)) };
 }
 
-/** A divided step ends with its parts. Its own check may be what was wrong, so now it is only reported. */
+/** A divided step ends with its parts. It is done only if they all are, and its own check does not fail. */
 async function join(job: Job, step: Step, worker: Worker): Outcome {
   const { key, parts } = step;
   if (skippedIn(parts).length > 0) return { kind: "failed", key, why: { kind: "parts-skipped" }, remedy: "skip" };
-  return { kind: "passed", key, result: "", evidence: await runCheck(job, step, worker) };
+  const checked = await runCheck(job, step, worker);
+  if (checked.kind === "checked") return { kind: "passed", key, result: "", evidence: checked.evidence };
+  const remedy = afterFailedJoin(step, limitsNow(worker));
+  if (remedy === "skip") return { kind: "failed", key, why: { kind: "still-fails", command: step.check }, remedy };
+  return { kind: "mending", key, why: checked, escalated: remedy === "escalate" };
 }
 
 /** After an addition, finished steps are kept and the rest planned again. With none left, it is a step of its own. */
@@ -235,17 +253,4 @@ async function runRequiredTests(job: Job, { confinement, signal }: Worker): Outc
   const tests = await confinement.runRequiredTests(job.scope, signal);
   const repair = tests?.kind === "failed" && !job.repaired ? repairStep(job, tests) : undefined;
   return { kind: "tested", tests: tests ?? { kind: "none" }, repair };
-}
-
-/** What the journal can tell a step: what has been done towards it already, and how the run before it ended. */
-function contextOf(job: Job, step: Step, spare: number, { runner }: Worker): prompts.StepContext {
-  const callsIn = (transcript?: string) => (transcript ? runner.calls({ transcript }) : []);
-  const tried = lineageOf(job.steps, step.key).flatMap(({ transcripts }) => transcripts);
-  const related = [...new Set([job.handOff?.transcript, ...tried])];
-  const calls = step.followsUp ? runner.calls({ work: job.scope.work }) : related.flatMap(callsIn);
-  return {
-    effects: calls.filter(({ effectful }) => effectful),
-    lastCall: callsIn(lastDoneTranscript(job.steps) ?? job.handOff?.transcript).at(-1),
-    spare,
-  };
 }

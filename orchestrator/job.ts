@@ -50,6 +50,8 @@ export interface Job extends NewJob {
   pins: Pin[];
   /** How many of the pins the steps take account of. */
   pinsPlanned: number;
+  /** Tasks that a replan left out, which the report names: the addition may not have meant that. */
+  leftOut: string[];
   /** Whether the owner has been asked for what the plan will need, or it needs nothing. */
   foreseen: boolean;
   /** Unset until the steps have ended, and again when there are more. */

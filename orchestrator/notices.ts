@@ -8,7 +8,7 @@ import { type Lang, type Line, plain } from "../core/wording/line.ts";
 import { type Asking, type ChangedFile, isActive, type Job, type Pause } from "./job.ts";
 import { continuesChat } from "./policy.ts";
 import { statusLine, titleOf } from "./status.ts";
-import { everyStep, evidenceOf, leavesOf, numbersOf, type Setback, type Step, skippedIn } from "./step.ts";
+import { doneIn, everyStep, evidenceOf, leavesOf, numbersOf, type Setback, type Step, skippedIn } from "./step.ts";
 import type { JobEvent } from "./transitions.ts";
 
 /** The names of the jobs' buttons. Each value starts with the job's id. */
@@ -47,6 +47,14 @@ function messagesFor(before: Job, event: JobEvent, job: Job, workspace: string):
         : aside(jobLines.progress(statusLine(job), Math.round(job.workedMs / 60_000)), "progress");
     case "model-down":
       return job.outageSaidAt === before.outageSaidAt ? [] : aside(jobLines.outage(job.name, event.line));
+    case "failed":
+    case "mending": {
+      // Of a job's escalations, only the first is spoken of.
+      const [were, are] = [escalationsIn(before), escalationsIn(job)];
+      if (were === 0 && are > 0) return aside(jobLines.escalating(job.name));
+      const grokSaid = event.kind === "failed" && escalationsIn(job, event.key) === 0 && event.grokSaid;
+      return grokSaid ? aside(jobLines.notEscalated(job.name, grokSaid)) : [];
+    }
     case "restarted":
       return isActive(job) ? aside(jobLines.restarted(job.name)) : [];
     case "settled":
@@ -61,6 +69,9 @@ function messagesFor(before: Job, event: JobEvent, job: Job, workspace: string):
   }
 }
 
+const escalationsIn = ({ steps }: Job, except?: number) =>
+  leavesOf(steps).filter(({ escalated, key }) => escalated && key !== except).length;
+
 const button = ({ id, scope }: Job, action: "stop" | "resume"): Choice => ({
   label: jobLines[action][scope.lang],
   action: JOB_ACTIONS[action],
@@ -74,14 +85,12 @@ function card(job: Job): Said {
     return stage.kind === "ready" ? "⬜" : isActive(job) ? "▶️" : "⏸";
   };
   const checklist = job.steps.map((step, at) => {
-    const parts = step.parts.length > 0 ? ` (${doneCount(step.parts)}/${leavesOf(step.parts).length})` : "";
+    const parts = step.parts.length > 0 ? ` (${doneIn(step.parts).length}/${leavesOf(step.parts).length})` : "";
     return `${at + 1}. ${tick(step)} ${plain(titleOf(step))}${parts}`;
   });
   const text = paragraphs(statusLine(job)[job.scope.lang], checklist.length > 1 && checklist.join("\n"));
   return { kind: "progress", card: `job-${job.id}`, text, choices: isActive(job) ? [button(job, "stop")] : [] };
 }
-
-const doneCount = (steps: readonly Step[]) => leavesOf(steps).filter(({ stage }) => stage.kind === "done").length;
 
 function question(job: Job, { question: { text, options }, serial }: Asking): Said {
   return {
@@ -104,7 +113,7 @@ function closing(job: Job, text: string): Said {
 
 function pauseNotice(job: Job, why: Pause, changed: string | false): Said {
   const { lang } = job.scope;
-  const kept = reportLines.kept(doneCount(job.steps), leavesOf(job.steps).length);
+  const kept = reportLines.kept(doneIn(job.steps).length, leavesOf(job.steps).length);
   return closing(job, paragraphs(statusLine(job)[lang], why.kind === "failure" && why.line[lang], changed, kept[lang]));
 }
 
@@ -112,7 +121,9 @@ function pauseNotice(job: Job, why: Pause, changed: string | false): Said {
 function report(job: Job, result: string, changed: string | false): Said {
   const { lang } = job.scope;
   const status = statusLine(job)[lang];
-  if (job.state.kind === "done") return closing(job, paragraphs(result, status, doubts(job), changed));
+  const leftOut = job.leftOut.map((task) => plain(titleOf({ task })));
+  const reservations = [doubts(job), leftOut.length > 0 && `${reportLines.leftOut[lang]}\n${bullets(leftOut, lang)}`];
+  if (job.state.kind === "done") return closing(job, paragraphs(result, status, ...reservations, changed));
 
   const numbers = numbersOf(job.steps);
   const skipped = skippedIn(job.steps).map((step) => {
@@ -123,17 +134,17 @@ function report(job: Job, result: string, changed: string | false): Said {
     (tests?.kind === "failed" || tests?.kind === "unrunnable") &&
     reportLines.tests(tests.kind, tests.command, shorten(tests.output, 200))[lang];
   const retry = reportLines.retry[lang];
-  return closing(job, paragraphs(status, bullets(skipped, lang), untested, result, doubts(job), changed, retry));
+  return closing(job, paragraphs(status, bullets(skipped, lang), untested, result, ...reservations, changed, retry));
 }
 
 /** The finished steps that no passing check stands behind. A model's verdict is not proof. */
 function doubts(job: Job): string {
   const numbers = numbersOf(job.steps);
   const steps = everyStep(job.steps);
+  const isErrand = (step: Step) => continuesChat(job, step) && evidenceOf(step)?.verdict === "not-asked";
   const groups = [
-    [reportLines.checkStillFails, steps.filter((step) => evidenceOf(step)?.check === "failed")],
     [reportLines.unverified, steps.filter((step) => evidenceOf(step)?.verdict === "broken")],
-    [reportLines.unchecked, uncheckedIn(job.steps).filter((step) => !continuesChat(job, step))],
+    [reportLines.unchecked, uncheckedIn(job.steps).filter((step) => !isErrand(step))],
   ] as const;
   return groups
     .filter(([, doubted]) => doubted.length > 0)
@@ -148,7 +159,7 @@ function doubts(job: Job): string {
 function uncheckedIn(steps: readonly Step[]): Step[] {
   return steps.flatMap((step) => {
     const { check, verdict } = evidenceOf(step) ?? {};
-    if (check === "passed" || check === "failed" || verdict === "broken") return [];
+    if (check === "passed" || verdict === "broken") return [];
     const parts = uncheckedIn(step.parts);
     return check && step.parts.every((part) => parts.includes(part)) ? [step] : parts;
   });
@@ -164,8 +175,8 @@ export function setbackLine(why: Setback = { kind: "garbled" }): Line {
       return setbackLines.rejected(why.reason.replace(/\s+/g, " "));
     case "needed":
       return setbackLines.needed(titleOf(why));
-    case "too-many":
-      return setbackLines.tooMany(why.limit);
+    case "still-fails":
+      return setbackLines.stillFails(shorten(why.command, 60));
     default:
       return setbackLines[why.kind];
   }

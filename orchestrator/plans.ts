@@ -3,12 +3,15 @@ import { headOf } from "../core/tokens.ts";
 import { jobLines } from "../core/wording/jobs.ts";
 import { type Job, type RequiredTests, unplannedAdditions } from "./job.ts";
 import { CONDITIONS, type PlanReply } from "./prompts.ts";
-import { everyStep, isUntouched, type PlannedStep } from "./step.ts";
+import { everyStep, isUntouched, lineageOf, type PlannedStep, type Step } from "./step.ts";
 
 const NAME_TOKENS = 16;
+const CAUGHT_UP = "Those results cover the items that were done after them. Nothing was sent or booked twice.";
 
 const oneLine = (text: string) => text.replace(/\s+/g, " ").trim();
 const sameWords = (a: string, b: string) => oneLine(a).toLowerCase() === oneLine(b).toLowerCase();
+const isAmong = (task: string, tasks: readonly string[]) => tasks.some((each) => sameWords(each, task));
+const tasksOf = (steps: readonly PlannedStep[]) => steps.map(({ task }) => task);
 
 /** The start of `text`, on one line, ending at a word where it has spaces. */
 export function nameFrom(text: string, tokens = NAME_TOKENS): string {
@@ -17,39 +20,71 @@ export function nameFrom(text: string, tokens = NAME_TOKENS): string {
   return head === line ? line : `${head.replace(/ [\x21-\x7e]{0,15}$/, "")}…`;
 }
 
+/** Checks that pass whatever the work did, or that name a placeholder and fail whatever it did. */
+const NO_TEST = [
+  /^(?:true|:|exit 0|none|null|n\/a|empty|-|pwd|ls(?: -\w+)*(?: \.)?)$/i,
+  /^(?:echo|printf|find \.)(?: [^;&|\n]*)?$/,
+  /^[^;&|\n]*(?:\|[^;&|\n]+)*\|\s*(?:wc|head|tail|sort|uniq|cat)(?: +[-\w]+)*$/,
+  /\/path\/to\//,
+];
+
 /** The check as a command that can fail, or empty: one that always passes would be reported as proof. */
 export function usableCheck(written: string): string {
   const command = written
     .trim()
     .replace(/^`+(?:(?:ba)?sh\n)?([^`]*)`+$/, "$1")
-    .replace(/\|\|\s*(?:true|echo\b[^;&|\n]*)\s*$/, "")
+    .replace(/^if ([^;]+); *then echo [^;]*;(?: *else echo [^;]*;)? *fi$/, "$1")
+    .replace(/(?:\|\||;)\s*(?:true|echo\b[^;&|\n]*)\s*$/, "")
     .trim();
-  return /^(?:true|:|exit 0|none|null|n\/a|empty|-|(?:echo|printf)\b[^;&|\n]*)$/i.test(command) ? "" : command;
+  return NO_TEST.some((form) => form.test(command)) ? "" : command;
 }
 
-/** The reply's steps, less blanks, stutters and the tasks in `finished`, in at most `most` steps. */
-export function stepsFrom(reply: PlanReply, most: number, finished: readonly string[] = []): PlannedStep[] {
+/** A task may come back later, but two in a row that come back are a planner going round in circles. */
+function isCircling(tasks: readonly string[], at: number): boolean {
+  const same = (a: number, b: number) => a >= 0 && b < tasks.length && sameWords(tasks[a] ?? "", tasks[b] ?? "");
+  return tasks.some(
+    (_, earlier) => earlier < at - 1 && same(earlier, at) && (same(earlier - 1, at - 1) || same(earlier + 1, at + 1)),
+  );
+}
+
+/** The reply's steps, less blanks, repeats and the tasks in `elsewhere`, in at most `most` steps. */
+export function stepsFrom(reply: PlanReply, most: number, elsewhere: readonly string[] = []): PlannedStep[] {
   const steps: PlannedStep[] = [];
+  const tasks = reply.steps.map(({ task }) => task.trim());
   /** Where each step of the reply ended up. */
   const places: (number | undefined)[] = [];
-  for (const written of reply.steps) {
-    const task = written.task.trim();
-    if (!task || finished.some((each) => sameWords(each, task))) {
+  for (const [at, written] of reply.steps.entries()) {
+    const task = tasks[at];
+    if (!task || isAmong(task, elsewhere) || isCircling(tasks, at)) {
       places.push(undefined);
       continue;
     }
     if (!sameWords(steps.at(-1)?.task ?? "", task)) {
+      const forEach = written.for_each?.trim() || undefined;
       steps.push({
         task,
         doneWhen: written.done_when.trim(),
         check: usableCheck(written.check),
         needs: (written.needs ?? []).flatMap((number) => places[number - 1] ?? []),
-        forEach: written.for_each?.trim() || undefined,
+        // A weak planner copies the pattern on to the steps that total and report.
+        forEach: steps.some((step) => step.forEach === forEach) ? undefined : forEach,
       });
     }
     places.push(steps.length - 1);
   }
   return regroup(steps, most);
+}
+
+/**
+ * The parts of a split step, less what other steps do. A check that it, or a step above it, already has is run once
+ * they have ended: it would fail every part but the last, and, if it is wrong, that one at every depth.
+ */
+export function partsFrom(reply: PlanReply, most: number, { steps }: Job, { key, task }: Step): PlannedStep[] {
+  const lineage = lineageOf(steps, key);
+  const others = tasksOf(everyStep(steps).filter((step) => !lineage.includes(step) && !sameWords(step.task, task)));
+  const isInherited = (check: string) => lineage.some((step) => step.check === usableCheck(check));
+  const written = reply.steps.map((part) => (isInherited(part.check) ? { ...part, check: "" } : part));
+  return stepsFrom({ ...reply, steps: written }, most, others);
 }
 
 /** Joins neighbours until at most `most` steps are left. Nothing is cut. */
@@ -69,12 +104,17 @@ export function regroup(steps: readonly PlannedStep[], most: number): PlannedSte
   });
 }
 
-/** The tasks that a split or replan must not bring back. "Run the tests" may be both done and still to come. */
+/** The tasks that a replan must not bring back. "Run the tests" may be both done and still to come. */
 export function finishedTasks({ steps }: Job): string[] {
-  const toCome = steps.filter(isUntouched);
-  return everyStep(steps)
-    .filter(({ stage, task }) => stage.kind === "done" && !toCome.some((step) => sameWords(step.task, task)))
-    .map(({ task }) => task);
+  const toCome = tasksOf(steps.filter(isUntouched));
+  return tasksOf(everyStep(steps).filter(({ stage, task }) => stage.kind === "done" && !isAmong(task, toCome)));
+}
+
+/** The planner's tasks that were to come and are gone. A plan that grew is taken to have reworded them. */
+export function leftOutBy(planned: readonly PlannedStep[], { steps }: Job): string[] {
+  const plannersIn = (list: readonly PlannedStep[]) => tasksOf(list.filter(({ followsUp }) => !followsUp));
+  const [before, after] = [plannersIn(steps.filter(isUntouched)), plannersIn(planned)];
+  return after.length > before.length ? [] : before.filter((task) => !isAmong(task, after));
 }
 
 const codeMadeStep = (task: string, doneWhen: string): PlannedStep => ({ task, doneWhen, check: "", needs: [] });
@@ -86,19 +126,34 @@ export function repairStep(job: Job, tests: RequiredTests): PlannedStep {
   return codeMadeStep(jobLines.repairTask(tests.command)[job.scope.lang], CONDITIONS.repaired(tests));
 }
 
-/** The steps to come after additions. Unless the replan changed something, the old ones stay and the additions follow. */
+/** One more part for a divided step whose check fails. The check itself is run again once it has ended. */
+export function mendingPart(job: Job, step: Step): PlannedStep {
+  return codeMadeStep(jobLines.mendTask(step.task)[job.scope.lang], step.doneWhen);
+}
+
+/** Finished steps never run again, so when a resume adds to what they were built on, this step follows them. */
+export function catchUpStep(job: Job, stale: readonly Step[]): PlannedStep {
+  const task = jobLines.catchUpTask(tasksOf(stale).join("; "))[job.scope.lang];
+  return { ...codeMadeStep(task, CAUGHT_UP), followsUp: true };
+}
+
+/**
+ * The steps to come after additions. Unless the replan has a new task, the additions follow as a step of their own.
+ * No replan drops such a step.
+ */
 export function afterReplan(job: Job, replanned: readonly PlannedStep[]): PlannedStep[] {
   const toCome = job.steps.filter(isUntouched);
-  const unchanged =
-    replanned.length === toCome.length && replanned.every(({ task }, at) => sameWords(task, toCome[at]?.task ?? ""));
-  if (replanned.length > 0 && !unchanged) return [...replanned];
-
-  const kept = toCome.map((step) => ({
+  const old = toCome.map((step) => ({
     ...step,
     needs: toCome.flatMap(({ key }, place) => (step.needs.includes(key) ? place : [])),
   }));
+  const unchanged = replanned.length === 0 || sameWords(tasksOf(replanned).join("|"), tasksOf(old).join("|"));
+  const owed = old.filter(({ followsUp, task }) => followsUp && !isAmong(task, tasksOf(replanned)));
+  const steps = unchanged ? old : [...replanned, ...owed];
+  if (steps.some(({ task }) => !isAmong(task, tasksOf(old)))) return steps;
+
   const task = jobLines.additionTask(unplannedAdditions(job).join("\n"))[job.scope.lang];
-  return [...kept, { ...codeMadeStep(task, CONDITIONS.addition), followsUp: true }];
+  return [...steps, { ...codeMadeStep(task, CONDITIONS.addition), followsUp: true }];
 }
 
 /** One step for each `size` items. The whole step's check waits until they have all ended. */

@@ -1,10 +1,12 @@
 /** Every decision about a job that needs no model. All are pure. */
-import { type Job, unplannedAdditions } from "./job.ts";
+import type { CallRecord } from "../runner/runner.ts";
+import { additionsIn, type Job, unplannedAdditions } from "./job.ts";
 import { currentStep, isUntouched, type Setback, type Step, skippedIn } from "./step.ts";
 
 export const RESTARTS_WITHOUT_PROGRESS = 3;
 export const OUTAGE_NOTICE_MS = 30 * 60_000;
 export const STEP_COMPACTIONS = 3;
+const ERRAND_CALLS = 6;
 
 export type Move =
   | { kind: "plan" | "replan" | "foresee" | "test" | "report" }
@@ -42,6 +44,12 @@ export function continuesChat({ handOff, steps }: Job, step: Step): boolean {
   return onlyStep && step.transcripts.every((transcript) => transcript === handOff.transcript);
 }
 
+/** A short errand in which nothing went wrong is trusted as far as any turn of the chat, and pays for no verdict. */
+export function isSmoothErrand(job: Job, step: Step, calls: readonly CallRecord[]): boolean {
+  if (!continuesChat(job, step) || additionsIn(job.pins).length > 0) return false;
+  return calls.length > 0 && calls.length <= ERRAND_CALLS && calls.every(({ outcome }) => outcome === "ok");
+}
+
 export type Remedy = "retry" | "split" | "escalate" | "skip";
 
 export interface Limits {
@@ -61,9 +69,19 @@ export function afterFailure(step: Step, why: Setback, limits: Limits): Remedy {
 
 export const lastResort = (limits: Limits): Remedy => (limits.canEscalate ? "escalate" : "skip");
 
+/**
+ * When the parts are done and the whole step's check fails. A loop or a resumed step has not yet been told of that, so
+ * it gets a try at mending it. One that was split has had its tries.
+ */
+export function afterFailedJoin(step: Step, limits: Limits): "retry" | "escalate" | "skip" {
+  if (step.tries === 0) return "retry";
+  return limits.canEscalate && !step.escalated ? "escalate" : "skip";
+}
+
 /** Whether later steps have something to build on. One bad receipt must not cost the total of the other 39. */
 export function yieldedResult(step: Step): boolean {
   if (step.stage.kind === "done") return true;
+  if (step.setback?.kind === "still-fails") return false;
   return step.parts.some((part) => part.items !== undefined && yieldedResult(part));
 }
 

@@ -4,7 +4,7 @@ import type { Line } from "../core/wording/line.ts";
 import type { Job } from "./job.ts";
 import type { JobSummary } from "./jobs.ts";
 import { nameFrom } from "./plans.ts";
-import { currentStep, leavesOf, numbersOf, type Step, skippedIn } from "./step.ts";
+import { currentStep, doneIn, leavesOf, numbersOf, type Step, skippedIn } from "./step.ts";
 
 const TITLE_TOKENS = 36;
 
@@ -35,7 +35,8 @@ function standingOf(job: Job): Line | undefined {
       return standingLines[state.why.kind];
     case "unfinished": {
       const skipped = skippedIn(steps).length;
-      return skipped > 0 ? standingLines.stepsNotDone(skipped, leavesOf(steps).length) : standingLines.testsNotPassed;
+      if (skipped === 0) return standingLines.testsNotPassed;
+      return standingLines.stepsNotDone(skipped, skipped + doneIn(steps).length);
     }
     case "done":
       return undefined;

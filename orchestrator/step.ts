@@ -23,13 +23,13 @@ export type Setback =
   | { kind: "rejected"; reason: string }
   | { kind: "garbled" | "too-big" | "looping" | "stalled" }
   | { kind: "needed"; task: string }
-  | { kind: "too-many"; limit: number }
+  /** Every part is done, and the check of the whole fails. */
+  | { kind: "still-fails"; command: string }
   | { kind: "parts-skipped" };
 
 /** What stands behind "done". */
 export interface Evidence {
-  /** `failed` only on a split step whose parts all passed. */
-  check: "passed" | "failed" | "dropped" | "none";
+  check: "passed" | "dropped" | "none";
   checkOutput?: string;
   verdict: "passed" | "broken" | "not-asked";
   reason?: string;
@@ -58,6 +58,8 @@ export interface Step extends PlannedStep {
   /** Its latest try is on the stronger model. */
   escalated: boolean;
   setback?: Setback;
+  /** How many of a loop's batches were done when it last ended. */
+  batchesDone?: number;
 }
 
 export const isFinished = ({ stage }: Step) => stage.kind === "done" || stage.kind === "skipped";
@@ -73,7 +75,11 @@ export const everyStep = (steps: readonly Step[]): Step[] => steps.flatMap((step
 /** The steps that are run as they stand, in order. */
 export const leavesOf = (steps: readonly Step[]) => everyStep(steps).filter(({ parts }) => parts.length === 0);
 
-export const skippedIn = (steps: readonly Step[]) => leavesOf(steps).filter(({ stage }) => stage.kind === "skipped");
+export const doneIn = (steps: readonly Step[]) => leavesOf(steps).filter(({ stage }) => stage.kind === "done");
+
+/** The steps that were given up for a reason of their own, and not for that of a part. */
+export const skippedIn = (steps: readonly Step[]) =>
+  everyStep(steps).filter(({ stage, setback }) => stage.kind === "skipped" && setback?.kind !== "parts-skipped");
 
 /** From a step of the plan down to the one with this key. Empty when there is none. */
 export function lineageOf(steps: readonly Step[], key: number): Step[] {

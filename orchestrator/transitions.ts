@@ -4,7 +4,7 @@ import type { Answered } from "../runner/runner.ts";
 import type { Question } from "../runner/tool.ts";
 import { type ChangedFile, isActive, type Job, type Pause, unplannedAdditions } from "./job.ts";
 import type { NewJob } from "./jobs.ts";
-import { nameFrom } from "./plans.ts";
+import { catchUpStep, leftOutBy, mendingPart, nameFrom } from "./plans.ts";
 import {
   continuesChat,
   isComplete,
@@ -13,14 +13,26 @@ import {
   type Remedy,
   yieldedResult,
 } from "./policy.ts";
-import { type Evidence, everyStep, isUntouched, lineageOf, type PlannedStep, type Setback, type Step } from "./step.ts";
+import {
+  doneIn,
+  type Evidence,
+  everyStep,
+  isFinished,
+  isUntouched,
+  lineageOf,
+  type PlannedStep,
+  type Setback,
+  type Step,
+} from "./step.ts";
 
 type StepEvent = { key: number } & (
   | { kind: "begun" }
   | { kind: "pins-shown" }
   | { kind: "answered"; answer: Answered }
   | { kind: "passed"; result: string; evidence: Evidence }
-  | { kind: "failed"; why: Setback; remedy: Remedy }
+  /** `grokSaid` is why an escalated try could not be made. */
+  | { kind: "failed"; why: Setback; remedy: Remedy; grokSaid?: Line }
+  | { kind: "mending"; why: Setback; escalated: boolean }
   | { kind: "divided"; parts: PlannedStep[] }
 );
 
@@ -57,6 +69,7 @@ export function newJob(id: number, request: NewJob, now: number): Job {
     steps: [],
     pins: [],
     pinsPlanned: 0,
+    leftOut: [],
     foreseen: false,
     repaired: false,
     serial: 0,
@@ -105,6 +118,7 @@ function applyToJob(job: Job, event: Exclude<JobEvent, StepEvent>): void {
   switch (event.kind) {
     case "planned":
       job.name = event.name || job.name;
+      job.leftOut.push(...leftOutBy(event.steps, job));
       job.steps = [...job.steps.filter((step) => !isUntouched(step)), ...newSteps(job, event.steps, 0)];
       job.pinsPlanned = event.pins;
       job.tests = undefined;
@@ -175,8 +189,11 @@ function applyToStep(job: Job, event: StepEvent): void {
   const step = lineage.at(-1);
   if (!step) throw new Error(`Job ${job.id} has no step ${event.key}`);
   const { stage } = step;
+  const siblings = lineage.at(-2)?.parts ?? job.steps;
   switch (event.kind) {
     case "begun": {
+      // It is not run as a loop, whatever the planner wrote.
+      step.forEach = undefined;
       const inChat = step.transcripts.length === 0 && continuesChat(job, step);
       const transcript = (inChat && job.handOff?.transcript) || `job-${job.id}-${++job.serial}`;
       step.transcripts.push(transcript);
@@ -200,15 +217,35 @@ function applyToStep(job: Job, event: StepEvent): void {
       step.parts = newSteps(job, event.parts, step.depth + 1);
       step.stage = { kind: "in-parts" };
       break;
+    case "mending": {
+      const { why: setback, escalated } = event;
+      const parts = newSteps(job, [mendingPart(job, step)], step.depth + 1);
+      step.parts.push(...parts.map((part) => ({ ...part, setback, escalated })));
+      step.tries += 1;
+      step.escalated = escalated;
+      break;
+    }
     case "failed":
       step.setback = event.why;
       step.escalated ||= event.remedy === "escalate";
-      if (event.remedy === "skip") skip(step, lineage.at(-2)?.parts ?? job.steps);
+      if (event.remedy === "skip") skip(step, siblings);
       else step.stage = { kind: event.remedy === "split" ? "splitting" : "ready" };
       break;
     default:
       event satisfies never;
   }
+  if (step.forEach && isFinished(step)) endLoop(job, step, siblings);
+}
+
+/** Later steps go on from a loop that is partly done. If it has since done more, their results are out of date. */
+function endLoop(job: Job, loop: Step, siblings: Step[]): void {
+  const before = loop.batchesDone ?? Number.POSITIVE_INFINITY;
+  loop.batchesDone = doneIn(loop.parts).length;
+  const later = siblings.slice(siblings.indexOf(loop) + 1);
+  const stale = later.filter(({ stage }) => stage.kind !== "ready" && stage.kind !== "skipped");
+  const last = stale.at(-1);
+  if (!last || loop.batchesDone <= before) return;
+  siblings.splice(siblings.indexOf(last) + 1, 0, ...newSteps(job, [catchUpStep(job, stale)], loop.depth));
 }
 
 function newSteps(job: Job, planned: readonly PlannedStep[], depth: number): Step[] {

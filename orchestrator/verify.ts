@@ -1,18 +1,23 @@
 import { shorten } from "../core/tokens.ts";
 import type { Job } from "./job.ts";
-import { continuesChat } from "./policy.ts";
+import { isSmoothErrand } from "./policy.ts";
 import { verdictPrompt, verdictSchema } from "./prompts.ts";
-import type { Evidence, Step } from "./step.ts";
+import type { Evidence, Setback, Step } from "./step.ts";
 import { decide, type Interruption, type Worker } from "./worker.ts";
 
-/** How the sandbox refuses a "check" that tries to do the work itself. That says nothing about the step. */
-const REFUSED_WRITE = /Read-only file system|Operation not permitted/;
+/** How `test` and other programs complain of their own arguments. That says nothing about the step. */
+const MISTYPED = /too many arguments|binary operator expected|missing .\].|(?:invalid|unrecognized|illegal) option/;
 
-export async function runCheck({ scope }: Job, { check }: Step, { confinement, signal }: Worker): Promise<Evidence> {
-  if (!check) return { check: "none", verdict: "not-asked" };
-  const { kind, output } = await confinement.run("check", check, scope, signal);
-  const dropped = kind === "unrunnable" || REFUSED_WRITE.test(output);
-  return { check: dropped ? "dropped" : kind, checkOutput: shorten(output, 300), verdict: "not-asked" };
+export type CheckFailed = Extract<Setback, { kind: "check-failed" }>;
+export type Checked = { kind: "checked"; evidence: Evidence } | CheckFailed;
+
+export async function runCheck({ scope }: Job, { check }: Step, { confinement, signal }: Worker): Promise<Checked> {
+  if (!check) return { kind: "checked", evidence: { check: "none", verdict: "not-asked" } };
+  const result = await confinement.run("check", check, scope, signal);
+  const output = shorten(result.output, 300);
+  if (result.kind === "failed" && !MISTYPED.test(output)) return { kind: "check-failed", command: check, output };
+  const outcome = result.kind === "passed" ? "passed" : "dropped";
+  return { kind: "checked", evidence: { check: outcome, checkOutput: output, verdict: "not-asked" } };
 }
 
 export type Verdict = { kind: "accepted"; evidence: Evidence } | { kind: "rejected"; reason: string } | Interruption;
@@ -26,8 +31,7 @@ export async function judge(
   worker: Worker,
 ): Promise<Verdict> {
   const calls = worker.runner.calls({ transcript });
-  // A short errand that ended well is trusted as far as any turn of the chat.
-  if (continuesChat(job, step) && calls.at(-1)?.outcome === "ok") return { kind: "accepted", evidence: checked };
+  if (isSmoothErrand(job, step, calls)) return { kind: "accepted", evidence: checked };
 
   const prompt = verdictPrompt(job, step, checked, calls);
   const verdict = await decide(worker, job, { name: "verdict", schema: verdictSchema, prompt, after: transcript });

@@ -63,6 +63,6 @@ export async function spareTokens({ core, runner }: Worker, job: Job) {
   return { kind: "spare", fits, tokens: Math.max(150, Math.min(MOST_SPARE_TOKENS, left * 0.35)) } as const;
 }
 
-export async function limitsNow({ core, models }: Worker): Promise<Limits> {
-  return { splitDepth: core.settings.get("LEGWORK_SPLIT_DEPTH"), canEscalate: await models.canEscalate() };
+export function limitsNow({ core, models }: Worker): Limits {
+  return { splitDepth: core.settings.get("LEGWORK_SPLIT_DEPTH"), canEscalate: models.canEscalate() };
 }

@@ -25,6 +25,8 @@ export interface Attempt {
   result: ProviderResult | { kind: "preempted" };
   /** The completion was cut short because it went round in circles. */
   repeating: boolean;
+  /** This side ended the call after handing it to the provider. */
+  hungUp: boolean;
   /** All the text that arrived, whatever became of it. */
   streamed: string;
   firstTokenMs: number | undefined;
@@ -69,15 +71,16 @@ export async function attempt({ clock, settings, secrets }: Core, order: Attempt
   ] as const;
   for (const [signal, act] of reasons) signal.aborted ? act() : signal.addEventListener("abort", act);
   try {
+    const wasSent = !ending;
     const result = ending ?? (await provider.complete({ ...call, signal: control.signal, onOutput }));
-    const facts = { streamed: live.text, firstTokenMs };
+    const facts = { streamed: live.text, firstTokenMs, hungUp: wasSent && ending !== undefined };
     if (ending) return { result: ending, repeating: ending.kind === "completion", ...facts };
     // Whatever was still repeating when it ran out of room was not meant.
     const kept = result.kind === "completion" && result.finish === "length" && repetitionIn(result.text)?.kept;
     return { result: kept ? { ...result, text: kept } : result, repeating: Boolean(kept), ...facts };
   } catch (error) {
     const result = failed("refused", lines.refused(party, secrets.mask(messageOf(error))));
-    return { result, repeating: false, streamed: live.text, firstTokenMs };
+    return { result, repeating: false, hungUp: false, streamed: live.text, firstTokenMs };
   } finally {
     // Output that comes late must not start a timer. The signal is left alone: a provider may keep a session on it.
     ending ??= { kind: "cancelled" };

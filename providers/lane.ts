@@ -152,18 +152,19 @@ export class Lane {
   #record(
     provider: Provider,
     { tier, priority, origin, schema }: ModelRequest,
-    { result, streamed, firstTokenMs }: Attempt,
+    { result, streamed, firstTokenMs, hungUp }: Attempt,
     sent: { model: string; promptTokens: number; queuedAt: number; sentAt: number },
   ): void {
     const { core, records } = this.parts;
     const { model, usage } = result.kind === "completion" ? result : { model: sent.model, usage: undefined };
-    // A call that was stopped or cut once the model had begun is charged too, though no bill comes with it.
+    // A call that we hung up on, or that was cut once the model had begun, is charged too, though no bill comes with it.
     const guessed = {
       ...usage,
       prompt: usage?.prompt ?? sent.promptTokens,
       output: usage?.output ?? estimateTokens(streamed),
     };
-    const estimatedUsd = usage || firstTokenMs !== undefined ? provider.estimateUsd?.(model, guessed) : undefined;
+    const isCharged = usage || hungUp || firstTokenMs !== undefined;
+    const estimatedUsd = isCharged ? provider.estimateUsd?.(model, guessed) : undefined;
     const outcome = result.kind === "model-failed" ? result.failure.kind : result.kind;
     try {
       records.add({

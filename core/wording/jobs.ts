@@ -25,6 +25,16 @@ export const jobLines = {
     zh: `${bold(name)} 正在等模型，模型恢復後會自己繼續。${cause.zh}`,
     ja: `${bold(name)} はモデルを待っています。復旧すると自動で続けます。${cause.ja}`,
   }),
+  escalating: (name: string): Line => ({
+    en: `A step of ${bold(name)} failed on the local model, so it gets one try on Grok.`,
+    zh: `${bold(name)} 有一步本機模型做不成，改交給 Grok 試一次。`,
+    ja: `${bold(name)} のステップがローカルモデルで失敗したため、Grok で一度試します。`,
+  }),
+  notEscalated: (name: string, cause: Line): Line => ({
+    en: `Grok could not take that step of ${bold(name)}, so it is skipped. ${cause.en}`,
+    zh: `Grok 無法接手 ${bold(name)} 的那一步，所以先跳過。${cause.zh}`,
+    ja: `Grok が ${bold(name)} のステップを引き継げなかったため、スキップします。${cause.ja}`,
+  }),
   restarted: (name: string): Line => ({
     en: `Legwork was restarted. ${bold(name)} goes on from where it was.`,
     zh: `Legwork 重新啟動了，${bold(name)} 會從中斷的地方繼續。`,
@@ -67,6 +77,16 @@ export const jobLines = {
   // Tasks of the steps that code makes. They are plain text, escaped like any task when shown.
   wholeGoalTask: { en: "Carry out the request", zh: "完成這個要求", ja: "依頼を実行する" },
   additionTask: (words: string): Line => ({ en: `Addition: ${words}`, zh: `追加：${words}`, ja: `追加：${words}` }),
+  mendTask: (task: string): Line => ({
+    en: `Finish what is still missing from: ${task}`,
+    zh: `補完還缺的部分：${task}`,
+    ja: `残っている部分を仕上げる：${task}`,
+  }),
+  catchUpTask: (tasks: string): Line => ({
+    en: `Bring up to date with the items done since: ${tasks}`,
+    zh: `把後來完成的項目補進結果：${tasks}`,
+    ja: `後から済んだ分を結果に反映する：${tasks}`,
+  }),
   repairTask: (command: string): Line => ({
     en: `Make the required tests pass: ${command}`,
     zh: `讓規定的測試通過：${command}`,
@@ -138,11 +158,11 @@ export const reportLines = {
     zh: `${stepsNamed(numbers).zh}未經驗證，因為覆核沒有給出可用的答案。`,
     ja: `${stepsNamed(numbers).ja} は、レビューの回答が得られず未検証です。`,
   }),
-  checkStillFails: (numbers: readonly string[]): Line => ({
-    en: `The check still fails for ${stepsNamed(numbers).en}, so look at that yourself.`,
-    zh: `${stepsNamed(numbers).zh}的檢查仍然沒過，請自己確認一下。`,
-    ja: `${stepsNamed(numbers).ja} のチェックは失敗したままです。ご自身で確認してください。`,
-  }),
+  leftOut: {
+    en: "Replaced or left out after your addition:",
+    zh: "因為你的追加而改掉或拿掉的步驟：",
+    ja: "追加を受けて変更または削除したステップ：",
+  },
   tests: (how: "failed" | "unrunnable", command: string, output: string): Line => {
     const shown = output.trim() ? `\n${block(output.trim())}` : "";
     return {
@@ -192,10 +212,10 @@ export const setbackLines = {
     zh: `需要先完成「${plain(task)}」`,
     ja: `先に「${plain(task)}」が必要でした`,
   }),
-  tooMany: (limit: number): Line => ({
-    en: `it has over ${limit} items; ask for fewer at a time`,
-    zh: `項目超過 ${limit} 個，請分批交代`,
-    ja: `対象が ${limit} 件を超えています。分けて依頼してください`,
+  stillFails: (command: string): Line => ({
+    en: `its parts were done, but its check ${code(command)} still fails, so either the work or the check is wrong`,
+    zh: `各部分都做了，但檢查 ${code(command)} 仍然沒過，可能是結果有誤，也可能是檢查寫錯了`,
+    ja: `各部分は済みましたが、チェック ${code(command)} が失敗したままです。結果かチェックのどちらかが誤っています`,
   }),
   garbled: {
     en: "the model gave no usable answer",

@@ -142,6 +142,16 @@ describe("a weak planner", () => {
     expect((await closing(rig)).text).toMatch(/left out[\s\S]*third/);
     expect(rig.jobs.detail(1)?.steps.map(({ task }) => task)).toEqual(tasks);
   });
+
+  test("that replans for a second addition cannot drop the step that holds the first", async () => {
+    const rig = await rigFor();
+    planning(rig, [planOf(step("a"), step("b"), step("c")), { text: "garbage" }, planOf(step("c"), step("chart"))]);
+    const adding = (words: string) => () => void rig.jobs.add(1, words);
+    rig.model.script(adding("and a total"), "Did a.", adding("and a chart"));
+    rig.begin("three things");
+    expect((await closing(rig)).text).not.toContain("left out");
+    expect(rig.jobs.detail(1)?.steps.map(({ task }) => task)).toEqual([..."abc", "chart", "Addition: and a total"]);
+  });
 });
 
 describe("skipping", () => {
@@ -178,9 +188,7 @@ describe("many like items", () => {
       parts.flatMap((part) => (part.stage === "verifying" ? (part.items ?? []) : itemsNow(part.parts)));
     const plan = planOf(step("read each", { for_each: "receipts/*.txt" }), step("total", { needs: [1] }));
     let bad = "receipts/r7.txt";
-    planning(rig, [plan], ({ decision }) =>
-      decision === "verdict" ? verdict(!itemsNow().includes(bad)) : undefined,
-    );
+    planning(rig, [plan], ({ decision }) => (decision === "verdict" ? verdict(!itemsNow().includes(bad)) : undefined));
     rig.begin("total my receipts");
 
     const { text } = await closing(rig);
@@ -192,14 +200,21 @@ describe("many like items", () => {
     expect(decisions(rig).filter((name) => name === "plan")).toHaveLength(1);
 
     // The total was made without that receipt, so it is brought up to date, but only once the receipt is done.
-    const later = () => rig.jobs.detail(1)?.steps.slice(1).map(({ task, transcripts }) => [task, transcripts.length]);
+    const later = () =>
+      rig.jobs
+        .detail(1)
+        ?.steps.slice(1)
+        .map(({ task, transcripts }) => [task, transcripts.length]);
     rig.jobs.resume(1);
     await closing(rig, 1);
     expect(later()).toEqual([["total", 1]]);
     bad = "";
     rig.jobs.resume(1);
     expect((await closing(rig, 2)).ends).toBe("done");
-    expect(later()).toEqual([["total", 1], [expect.stringMatching(/up to date.*total/), 1]]);
+    expect(later()).toEqual([
+      ["total", 1],
+      [expect.stringMatching(/up to date.*total/), 1],
+    ]);
   });
 
   test.each([
