@@ -145,7 +145,8 @@ describe("a weak planner", () => {
 
   test("that replans for a second addition cannot drop the step that holds the first", async () => {
     const rig = await rigFor();
-    planning(rig, [planOf(step("a"), step("b"), step("c")), { text: "garbage" }, planOf(step("c"), step("chart"))]);
+    const plans = [[..."abc"], [..."bc"], ["c", "chart"]].map((tasks) => planOf(...tasks.map((task) => step(task))));
+    planning(rig, plans);
     const adding = (words: string) => () => void rig.jobs.add(1, words);
     rig.model.script(adding("and a total"), "Did a.", adding("and a chart"));
     rig.begin("three things");
