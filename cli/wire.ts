@@ -48,6 +48,11 @@ export function wire(core: Core) {
   const outbox = createOutbox(core, {
     channels,
     isOwnerChat: people.isOwnerChat,
+    onMoved({ text, buttons, card }, to) {
+      if (card) return;
+      choices.move(buttons, to);
+      chats.note(to, text);
+    },
     ownerChat: (channel) => (channel === "terminal" ? TERMINAL_CHAT : people.ownerChat(channel)),
   });
   const tellFeatures: Feature["onSaid"] = (said) => {

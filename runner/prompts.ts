@@ -44,7 +44,7 @@ export const NOTES = {
 const ADVICE: Record<Miss["kind"], (text: string) => string> = {
   path: (path) => `${path} does not exist.`,
   url: (url) => `${url} is in no tool result.`,
-  timer: () => "No timer is set until you call set_timer.",
+  timer: () => "No timer was set in this turn; call set_timer if one is still wanted.",
   memory: () => "Nothing is saved until you call remember.",
   mail: () => "No mail was sent; you can only draft_mail.",
   promise: () => "Nothing happens until you call a tool.",

@@ -1,0 +1,25 @@
+import { expect, test } from "vitest";
+import { startWorld } from "../fakes/world.ts";
+
+const offered = ({ body }) => body.response_format?.json_schema.schema.anyOf.map((call) => call.properties.name.const);
+
+test("a model with no native tool calls is held to a look at a file that the owner names, and then left free", async () => {
+  const { telegram, model } = await startWorld({ files: { "a.txt": "seven" }, allowRefusals: true });
+  model.respond(({ body, last }) => {
+    if (body.tools) return { status: 400, body: { error: { message: "this model does not support tools" } } };
+    const reply = { name: "reply", arguments: { text: "It is seven." } };
+    return { json: last.includes("seven") ? reply : { name: "read_file", arguments: { path: "a.txt" } } };
+  });
+  telegram.say("幫我看a.txt");
+  await telegram.next("It is seven.");
+  const [first, second] = model.requests.slice(-2).map(offered);
+  expect(first).toEqual(["read_file", "shell"]);
+  expect(second).toContain("reply");
+});
+
+test("a server that handles tool calls is left to choose", async () => {
+  const { telegram, model } = await startWorld({ files: { "a.txt": "seven" } });
+  telegram.say("what is a.txt for?");
+  await telegram.next("ok");
+  expect(model.requests[0].body.response_format).toBeUndefined();
+});
