@@ -216,3 +216,16 @@ test("a task set with `legwork ask` reports to the phone, after a restart too", 
   await sleepFor(world, HOUR);
   await world.telegram.next("Invoice 42 is due");
 });
+
+test("S5: a reminder that moved to the phone can be answered there in words, and the chat knows of it", async () => {
+  const world = await startWorld();
+  const { telegram, model } = world;
+  await askOnce(world, setTimer({ when: "in 1m", text: "Stretch" }));
+  await world.clock.advance(MINUTE);
+  await telegram.next("⏰ Stretch");
+  telegram.say("snooze");
+  expect((await telegram.next()).text).toContain("again today 09:11");
+  telegram.say("why that?");
+  await telegram.next("ok");
+  expect(model.requests.at(-1)!.text).toContain("⏰ Stretch");
+});
