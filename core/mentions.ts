@@ -40,8 +40,10 @@ export function pathsIn(text: string): Mention[] {
     if (match[0].length > LONGEST_PATH || !/[./]/.test(match[0])) continue;
     let start = match.index;
     for (const piece of match[0].split(AFTER_FILE_NAME)) {
-      const word = trimEnd(piece, ".");
-      if (readsAsPath(word)) paths.push({ text: word, start, end: start + word.length });
+      // Markdown's _emphasis_ is no part of a name.
+      const [, emphasis = "", word = ""] = /^(_{0,2})(.*)\1$/.exec(trimEnd(piece, ".")) ?? [];
+      const at = start + emphasis.length;
+      if (readsAsPath(word)) paths.push({ text: word, start: at, end: at + word.length });
       start += piece.length;
     }
   }

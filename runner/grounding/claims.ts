@@ -38,7 +38,7 @@ const PROMISE = anyOf(
 );
 const NOT_A_STATEMENT = anyOf(
   /[?？]\s*$|\b(?:if|once|when|unless|not|never|cannot|couldn't|can't)\b|如果|沒有|無法|尚未/,
-  /\b(?:from now on|in (?:the )?future|next time|going forward|(?:tell|give|send) me)\b|以後|下次|告訴我/,
+  /\b(?:from now on|in (?:the )?future|next time|going forward|(?:tell|give|send) me)\b|let['’]s[^:]*: \S|以後|下次|告訴我/,
 );
 const LONGEST_PROMISE = 400;
 const CONDITION = /\b(?:if|(?:tell|give|send) me|let me know|once you)\b|如果|只要|的話|告訴我/i;

@@ -8,9 +8,9 @@ const LIST_GLUE = /^[\s`*"',、]{0,8}(?:and|n?or|[和或與及と])?[\s`*"']{0,8
 const CLAUSE_END = /[,;，；]|\b(?:but|and|so)\b/i;
 
 const DOUBTS = anyOf(
-  /\b(?:not|no|never|cannot|unable|missing|failed|neither|nor|would|could|should|might|if)\b|n['’]t\b/,
-  /\b(?:for example|such as|instead of|you can (?:create|save|add|put|name))\b/,
-  /找不到|不存在|沒有|無法|未能|尚未|失敗|如果|例如|建議|ません|例えば/,
+  /\b(?:not|no|nothing|never|cannot|unable|missing|absent|failed|neither|nor|would|could|should|might|if)\b|n['’]t\b/,
+  /\b(?:for example|such as|named like|instead of|(?:I|you) can (?:also )?(?:create|make|save|write|add|put|name))\b/,
+  /[找看]不到|不存在|沒(?:有|找到|看到)|無法|未(?:能|找到)|可以(?:幫|為)[你您]|尚未|失敗|如果|例如|建議|ません|例えば/,
 );
 const NO_TROUBLE = /\b(?:with )?no (?:errors?|problems?|issues?)\b/gi;
 /** "I saved the missing rows in a.csv, shall I open it?" states that a.csv exists, for all its doubtful words. */
@@ -21,7 +21,8 @@ const MADE = anyOf(
 
 const TAKES_AWAY = /\b(?:deleted|removed|renamed|moved)\b|刪除|刪掉|移除/i;
 /** After a verb that takes something away, these lead to something that is still there. */
-const LEADS_ON = /\b(?:to|as|into|in|from|at|kept|left|saved|wrote|created|made)\b|→|->|[到為成至存寫]|保留|建立/i;
+const LEADS_ON =
+  /\b(?:to|as|into|in|from|at|kept|left|saved|wrote|created|made)\b|\band\b.*\b(?:is|are)\b|→|->|[到為成至存寫在]|保留|建立/i;
 const WAS_TAKEN_AWAY = anyOf(
   /^[\s`*"'(]*(?:(?:has|have|was|were|is|are|been|now) )*(?:deleted|removed|renamed|moved|gone)\b/,
   /^[\s`*"'」]*(?:[已經被都]*(?:刪[除掉]|移[除到至]|改名|重新命名)|[をは](?:削除|移動))/,

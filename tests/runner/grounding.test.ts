@@ -88,6 +88,14 @@ test.each([
   ["> I've sent the email to your office.", []],
   ["這句話的意思是「我已經寄出信件」。", []],
   ["Sure, I'll use metric units from now on.", []],
+  ["x.csv is absent, and there is nothing like y.csv.", []],
+  ["檔案 x.csv 並未找到。沒找到 y.csv。我沒看到z.csv。", []],
+  ["沒問題，報告在 x.md。", ["x.md"]],
+  ["I can also make chart.png. 我可以幫你存成 total.csv。", []],
+  ["They are named like IMG_1.jpg.", []],
+  ["_a.csv_ is ready.", []],
+  ["Let's look at the numbers: January is 120.", []],
+  ["Deleted the temp files and the result is out.csv.", ["out.csv"]],
   ["Sure, I'll check the folder.", ["Sure, I'll check the folder."]],
 ])("%s", (text, misses) => {
   expect(ground()(text).map((miss) => miss.text)).toEqual(misses);
