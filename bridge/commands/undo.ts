@@ -5,7 +5,7 @@ import { undoLines } from "../../core/wording/undo.ts";
 import type { JobSummary, Jobs } from "../../orchestrator/jobs.ts";
 import { shortPath } from "../../runner/files/file-tool.ts";
 import { type Checkpoints, FREE_SPACE_ACTION } from "../../runner/undo/checkpoints.ts";
-import type { Undone } from "../../runner/undo/history.ts";
+import { KEPT_DAYS, type Undoing } from "../../runner/undo/history.ts";
 import { type Fate, isDone } from "../../runner/undo/restore.ts";
 import type { Command } from "../command.ts";
 
@@ -35,12 +35,11 @@ export function undoCommand(needs: Needs): { command: Command; actions: Record<s
     const outcome = await checkpoints.undo(work);
     if (outcome.kind === "busy") return undoLines.busy;
     if (outcome.kind !== "undone") return job ? undoLines.nothingFor(job.name) : undoLines.nothing;
-    const { files } = outcome;
-    const choices = files.failed && [{ label: undoLines.tryAgain[lang], action: UNDO_ACTION, value: work }];
+    const choices = outcome.files.failed && [{ label: undoLines.tryAgain[lang], action: UNDO_ACTION, value: work }];
     notify({
       chat,
       kind: "answer",
-      text: account(files, job?.name, core.workspace, lang),
+      text: account(outcome, job?.name, core.workspace, lang),
       choices,
       joinsHistory: true,
     });
@@ -81,7 +80,7 @@ function jobsCalled(typed: string, jobs: JobSummary[]): JobSummary[] {
   return exact.length > 0 ? exact : jobs.filter(({ name }) => wanted && name.toLowerCase().includes(wanted));
 }
 
-function account(files: Undone, name: string | undefined, workspace: string, lang: Lang): string {
+function account({ files, setAsideIn }: Undoing, name: string | undefined, workspace: string, lang: Lang): string {
   const whole = FATES.every((fate) => isDone(fate) || !files[fate]);
   const lists = FATES.flatMap((fate) => {
     const paths = files[fate];
@@ -90,5 +89,6 @@ function account(files: Undone, name: string | undefined, workspace: string, lan
     if (paths.length > MOST_LISTED) items.push(undoLines.andMore(paths.length - MOST_LISTED)[lang]);
     return [`**${undoLines[fate][lang]}**\n${items.map((item) => `- ${item}`).join("\n")}`];
   });
+  if (setAsideIn) lists.push(undoLines.setAside(setAsideIn, KEPT_DAYS)[lang]);
   return [(whole ? undoLines.undone : undoLines.notAllUndone)(name)[lang], ...lists].join("\n\n");
 }

@@ -26,7 +26,7 @@ export function safetyFeature(core: Core, notify: Notify): Safety {
   const files = new PolicyFiles(core);
   const grants = new Grants(core);
   const sandbox = new Sandbox(core);
-  const waiting = new WaitingQuestions(grants, notify);
+  const waiting = new WaitingQuestions(core, grants, notify);
   const gate = new OwnersGate(core, files, grants, sandbox, notify);
   const commands = new Commands({ core, sandbox, grants, waiting });
   const brokenFile = () => {
@@ -55,6 +55,9 @@ export function safetyFeature(core: Core, notify: Notify): Safety {
       const broken = brokenFile();
       if (broken) core.log.warn(`No tool can run until this is fixed. ${describeBroken(broken)}`);
     },
-    close: () => sandbox.close(),
+    async close() {
+      await commands.close();
+      waiting.close();
+    },
   };
 }

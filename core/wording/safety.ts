@@ -65,6 +65,11 @@ export const safetyLines = {
   always: { en: "Always", zh: "一律允許", ja: "常に許可" },
   no: { en: "No", zh: "不要", ja: "いいえ" },
   allowed: { en: "Allowed.", zh: "已允許。", ja: "許可しました。" },
+  allowedLater: {
+    en: "Allowed. A restart cut that command off, so this holds for its next run.",
+    zh: "已允許。那個指令被重新啟動中斷了，這項授權會在它下次執行時生效。",
+    ja: "許可しました。そのコマンドは再起動で中断されたため、次の実行から有効です。",
+  },
   refused: { en: "Not allowed.", zh: "已拒絕。", ja: "許可しませんでした。" },
   stale: {
     en: "That command has already ended, so nothing was granted.",

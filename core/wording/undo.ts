@@ -53,15 +53,20 @@ export const undoLines = {
     ja: "コピーを保存できなかったため、復元できません",
   },
   spared: {
-    en: "Kept, because it may hold what could not be put back",
-    zh: "可能含有無法復原的內容，所以保留",
-    ja: "復元できなかった内容を含む可能性があるため、残しました",
+    en: "Kept, because it may be the only copy of something",
+    zh: "可能是僅存的一份，所以保留",
+    ja: "唯一のコピーかもしれないため、残しました",
   },
   failed: {
     en: "Could not be written (check the folder's permissions and the free space)",
     zh: "無法寫入（請檢查資料夾權限和剩餘空間）",
     ja: "書き込めませんでした（フォルダの権限と空き容量を確認してください）",
   },
+  setAside: (folder: string, days: number): Line => ({
+    en: `What this removed or replaced is kept for ${days} days in ${code(folder)}.`,
+    zh: `這次移除或換掉的檔案，會在 ${code(folder)} 保留 ${days} 天。`,
+    ja: `削除または置き換えたファイルは、${code(folder)} に ${days} 日間保存します。`,
+  }),
   andMore: (count: number): Line => ({ en: `and ${count} more`, zh: `還有 ${count} 個`, ja: `ほか ${count} 件` }),
   tryAgain: { en: "Try undo again", zh: "再還原一次", ja: "もう一度戻す" },
   tooMany: (folder: string, most: number): Line => ({

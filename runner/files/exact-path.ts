@@ -28,7 +28,7 @@ export function realPath(path: string, linksLeft = MOST_LINKS): string {
 }
 
 /** Linux can name an open descriptor, which leaves no gap between check and use. Elsewhere a small one remains. */
-const pinned = (fd: number, path: string) => (process.platform === "linux" ? `/proc/self/fd/${fd}` : path);
+export const pinned = (fd: number, path: string) => (process.platform === "linux" ? `/proc/self/fd/${fd}` : path);
 
 function openExactly(path: string, flags: number): number {
   const fd = fs.openSync(path, flags | O_NOFOLLOW | O_NONBLOCK);

@@ -2,6 +2,7 @@ import { lstatSync } from "node:fs";
 import * as z from "zod";
 import { isWithin } from "../../core/paths.ts";
 import { estimateTokens } from "../../core/tokens.ts";
+import { isTooBroadToSearch } from "../shell/broad-search.ts";
 import { failed, succeeded, type Tool, type ToolDone } from "../tool.ts";
 import { notAFile, realPath } from "./exact-path.ts";
 import { type Files, fileTool, shortPath } from "./file-tool.ts";
@@ -51,7 +52,7 @@ export function searchFilesTool(files: Files): Tool {
       if (/^(~|\/.*\/).*\*/.test(pattern) && isGlob(pattern)) {
         return failed('Give the folder as path: {"pattern":"*.pdf","path":"~/Downloads"}');
       }
-      if (isWithin(realPath(paths.userHome), root)) {
+      if (isTooBroadToSearch(root, realPath(paths.userHome))) {
         return failed(
           `${root} is too broad to search. Name a folder as path, such as ~/Documents; read_file lists them.`,
         );

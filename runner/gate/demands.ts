@@ -4,6 +4,7 @@ import { resolve } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { resolvePath } from "../../core/paths.ts";
 import { realPath } from "../files/exact-path.ts";
+import { signingPartOf } from "../sandbox/git.ts";
 import { BROAD_SEARCH_ADVICE, searchesTooBroadly } from "../shell/broad-search.ts";
 import { type Invocation, invocationsOf, isUnreadable, pathsNamed } from "../shell/words.ts";
 import { type Endpoint, endpointOf, hostSubject, isPublicHost } from "./addresses.ts";
@@ -139,7 +140,7 @@ export async function commandDemands(core: Core, policy: Policy, facts: CommandF
   const sends = !confined && (mentionsSending(command) || invocations.some((each) => isOwnersSender(core, each)));
   if (!confined) return [...demands, sends ? refusal(MAIL_ADVICE) : { kind: "unconfined", subject: command }];
 
-  for (const invocation of invocations) {
+  for (const invocation of invocations.map(signingPartOf)) {
     // A subcommand that a variable names is asked about when it runs.
     const wanted = programDemands(core, policy, invocation).filter(
       (demand) => !("subject" in demand && demand.subject.includes("$")),

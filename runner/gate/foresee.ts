@@ -2,6 +2,7 @@ import { join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { resolvePath } from "../../core/paths.ts";
 import { findProgram } from "../sandbox/environment.ts";
+import { signingPartOf } from "../sandbox/git.ts";
 import { invocationsOf } from "../shell/words.ts";
 import { type Demand, invocationDemands, pathDemands, programDemands } from "./demands.ts";
 import type { Need } from "./grants.ts";
@@ -45,7 +46,7 @@ export function needsForeseen(core: Core, policy: Policy, texts: readonly string
     .filter((invocation) => invocationDemands(policy, invocation).length === 0);
   const demands: Demand[] = [
     ...folders.flatMap((folder) => pathDemands(core, policy, "write", folder)),
-    ...programs.flatMap((invocation) => programDemands(core, policy, invocation)),
+    ...programs.flatMap((invocation) => programDemands(core, policy, signingPartOf(invocation))),
   ];
   return demands.flatMap((demand) => (demand.kind === "folder" || demand.kind === "program" ? demand : []));
 }

@@ -18,6 +18,10 @@ const folded = (path: string) => (process.platform === "darwin" ? path.toLowerCa
 export const isUnder = (path: string, folder: string) =>
   path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
 
+/** Those that do not lie in another of them. */
+export const outermost = (folders: Iterable<string>) =>
+  [...new Set(folders)].filter((folder, _, all) => !all.some((other) => other !== folder && isUnder(folder, other)));
+
 const holding = (path: string, folders: readonly string[]) =>
   folders.find((folder) => isUnder(folded(path), folded(folder)));
 

@@ -54,7 +54,7 @@ const SHIPPED: Record<string, Partial<Profile>> = {
     hosts: [...FORGES, ...FORGES.map((forge) => `${forge}:22`), "ssh.github.com"],
     words: 1,
     options: ["-C VALUE", "--no-pager"],
-    // `pull` is left out because a merge runs the repository's filters. `fetch`, then `merge`, does the same.
+    // `pull` is left out because a merge runs the repository's filters. The `fetch` that it starts is covered.
     only: ["push", "fetch", "clone", "ls-remote"],
   },
   gh: {

@@ -70,6 +70,22 @@ async function settingsFor(core: Core, call: Call): Promise<Setting[] | undefine
       }));
 }
 
+/**
+ * A merge runs the repository's hooks and filters, so `git pull` itself gets no credentials. The `git fetch` that it
+ * starts does: this, at the top of git's shim, makes it find the shim again instead of the real program.
+ */
+export const PULL_THROUGH_SHIM = `[ "$GIT_EXEC_PATH" = "\${0%/*}" ] && unset GIT_EXEC_PATH
+before=
+for word; do
+  case $before:$word in -[Cc]:* | *:-*) before=$word ;; *:pull) export GIT_EXEC_PATH="\${0%/*}"; break ;; *) break ;; esac
+done`;
+
+/** The part of a call that may need credentials: of `git pull`, its fetch. */
+export function signingPartOf<Given extends Call>(call: Given): Given {
+  const at = call.args.findIndex((arg, at) => !arg.startsWith("-") && call.args[at - 1] !== "-C");
+  return call.program === "git" && call.args[at] === "pull" ? { ...call, args: call.args.with(at, "fetch") } : call;
+}
+
 /** A push or clone between folders is an ordinary command, and asks nothing. */
 export async function usesNetwork(core: Core, call: Call): Promise<boolean> {
   const operands = call.args.filter((arg, at) => !arg.startsWith("-") && call.args[at - 1] !== "-C");

@@ -10,6 +10,7 @@ import * as z from "zod";
 import type { Core } from "../../core/core.ts";
 import type { Profiles } from "../gate/profiles.ts";
 import { findProgram } from "./environment.ts";
+import { PULL_THROUGH_SHIM } from "./git.ts";
 import type { Sandbox } from "./sandbox.ts";
 
 const MOST_REQUEST_BYTES = 16_000_000;
@@ -46,6 +47,7 @@ function shimFor(program: string, real: string, only: readonly string[]): string
   const patterns = only.map((words) => `*${quote([` ${words.split(" ")[0]} `])}*`).join("|");
   return [
     "#!/bin/sh",
+    program === "git" ? PULL_THROUGH_SHIM : "",
     patterns && `case " $* " in ${patterns}) ;; *) ${itself} ;; esac`,
     `NODE_USE_ENV_PROXY= ${quote([process.execPath])} "\${0%/*}/.client.cjs" ${quote([program])} "$@"`,
     `code=$?; [ $code = ${RUN_IT_YOURSELF} ] && ${itself}; exit $code\n`,

@@ -1,11 +1,11 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync } from "node:fs";
 import { rm } from "node:fs/promises";
-import { basename, delimiter, join } from "node:path";
+import { basename, delimiter, dirname, join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { realPath } from "../files/exact-path.ts";
 import { covers, type Grants, type Need } from "../gate/grants.ts";
 import { isEnvFile } from "../gate/known-places.ts";
-import { isUnder } from "../gate/places.ts";
+import { isFolder, isUnder, outermost } from "../gate/places.ts";
 import type { Policy } from "../gate/policy.ts";
 import type { WaitingQuestions } from "../gate/waiting.ts";
 import { EnvFiles } from "../sandbox/env-files.ts";
@@ -36,15 +36,36 @@ interface Parts {
   waiting: WaitingQuestions;
 }
 
+/** The folders outside the workspace that these paths name, or start a wildcard in. */
+function foldersReached({ workspace, paths }: Core, named: readonly string[]): string[] {
+  const folders = named.map((path) => path.replace(/\/[^/]*[*?[{$].*/s, "") || "/").filter(isFolder);
+  // A `/` is more often a separator or a pattern than the whole disk.
+  const isAboveHome = (folder: string) => isUnder(dirname(realPath(paths.userHome)), folder);
+  return outermost(folders.filter((folder) => !isUnder(folder, workspace) && !isAboveHome(folder)));
+}
+
 /** Runs a command with exactly what the policy and its grants give it. */
 export class Commands {
   readonly #envFiles: EnvFiles;
+  readonly #running = new Set<Promise<Finished>>();
 
   constructor(private readonly parts: Parts) {
     this.#envFiles = new EnvFiles(parts.core);
   }
 
-  async run(standing: Standing, policy: Policy, signal: AbortSignal): Promise<Finished> {
+  run(standing: Standing, policy: Policy, signal: AbortSignal): Promise<Finished> {
+    const running = this.#run(standing, policy, signal).finally(() => this.#running.delete(running));
+    this.#running.add(running);
+    return running;
+  }
+
+  /** Ends every command. */
+  async close(): Promise<void> {
+    this.#envFiles.close();
+    await Promise.allSettled([this.parts.sandbox.close(), ...this.#running]);
+  }
+
+  async #run(standing: Standing, policy: Policy, signal: AbortSignal): Promise<Finished> {
     const { core, sandbox } = this.parts;
     const { as, command, pass } = standing;
     const ended = new AbortController();
@@ -116,7 +137,8 @@ export class Commands {
       .map(({ subject }) => subject)
       .filter((folder) => realPath(folder) === folder && !places.refusal("write", folder));
     const writable = as === "check" ? [scratch] : [core.workspace, ...granted, scratch];
-    const envFiles = [...(await this.#envFiles.list(scope.work)), ...named.filter((path) => isEnvFile(basename(path)))]
+    const found = await this.#envFiles.list(scope.work, foldersReached(core, named));
+    const envFiles = [...found, ...named.filter((path) => isEnvFile(basename(path)))]
       .map((path) => realPath(path))
       .filter((path) => places.isSecret(path) && existsSync(path) && lstatSync(path).isFile());
     const ruled = [...places.ruled.deny.paths, ...places.ruled.ask.paths.filter(unapproved)];

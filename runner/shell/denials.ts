@@ -5,7 +5,7 @@ import type { Core } from "../../core/core.ts";
 import { realPath } from "../files/exact-path.ts";
 import { endpointOf } from "../gate/addresses.ts";
 import { type Demand, hostDemands, pathDemands, refusal } from "../gate/demands.ts";
-import { isFolder, isUnder } from "../gate/places.ts";
+import { isFolder, isUnder, outermost } from "../gate/places.ts";
 import type { Policy } from "../gate/policy.ts";
 
 export const WRITE_DENIED = /Read-only file system|Operation not permitted|EROFS|readonly database/i;
@@ -52,10 +52,9 @@ function deniedFolders(core: Core, policy: Policy, ending: Ending): Demand[] {
         (!policy.places.isTooWideToGrant(path) && !all.some((other) => other !== path && isUnder(other, path))),
     );
   const demands = paths.flatMap((path) => pathDemands(core, policy, "write", path));
-  const folders = [...new Set(demands.flatMap((demand) => (demand.kind === "folder" ? demand.subject : [])))];
-  const outermost = folders.filter((folder) => !folders.some((other) => other !== folder && isUnder(folder, other)));
+  const folders = outermost(demands.flatMap((demand) => (demand.kind === "folder" ? demand.subject : [])));
   return [
-    ...outermost.slice(0, MOST_FOLDERS).map((subject): Demand => ({ kind: "folder", subject })),
+    ...folders.slice(0, MOST_FOLDERS).map((subject): Demand => ({ kind: "folder", subject })),
     ...demands.filter(({ kind }) => kind !== "folder").slice(0, 1),
   ];
 }

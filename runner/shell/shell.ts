@@ -24,15 +24,16 @@ const interrupted = approvalSchema.extend({
 const NO_WAY_OUT =
   /Could not resolve host|Temporary failure in name resolution|Network is unreachable|EAI_AGAIN|no new privileges|Cannot connect to the Docker|Failed to connect to (?:\w+ scope )?bus/i;
 
+/** How gzip, bzip2 and xz refuse a file that is too large for undo to copy. */
+const HAS_HARD_LINK = /has \d+ other links?|more than one hard link/;
+
 /** What the model could not know about the sandbox, said only when it has just mattered. */
 function adviceOn(command: string, { exit, text, refusals, wanted }: Finished): string | false {
   if (leavesBackgroundJob(command) && /&\s*(?:echo\b[^\n;]*|disown)?\s*$/.test(command)) {
     return "What & starts ends with the command. For long work, set background to true.";
   }
   if (refusals.length + wanted.length > 0 || (exit.kind === "exited" && exit.code === 0)) return false;
-  if (/\bgit\b.*\bpull\b/.test(command) && /Username|Authentication|publickey|Host key/.test(text)) {
-    return "git pull has no sign-in. Run git fetch, then git merge.";
-  }
+  if (HAS_HARD_LINK.test(text)) return "Legwork links large files for undo. Add -f.";
   if (WRITE_DENIED.test(text))
     return "Outside the workspace, list the folder in needs. For temporary files use $TMPDIR.";
   return (

@@ -1,4 +1,5 @@
 import { basename, dirname } from "node:path";
+import { isUnder } from "../gate/places.ts";
 import type { Activity, Change } from "./ledger.ts";
 import { type Entry, isUnique, kindOf, type Stamp } from "./scan.ts";
 
@@ -6,8 +7,6 @@ import { type Entry, isUnique, kindOf, type Stamp } from "./scan.ts";
 export const TICK_MS = 12;
 /** The tick on disks whose times are whole seconds. */
 const COARSE_TICK_MS = 2000;
-
-export const isAtOrUnder = (path: string, root: string) => path === root || path.startsWith(`${root}/`);
 
 const began = ({ startedAt }: Activity, time: number) =>
   time >= startedAt - (time % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
@@ -26,7 +25,7 @@ export function blame(
 ): Map<Change, string> {
   const gone = new Set(changes.map(({ before }) => before));
   const freshFolders = new Set(changes.filter(({ after }) => kindOf(after) === "folder").map(({ path }) => path));
-  const able = (path: string) => activities.filter(({ roots }) => roots.some((root) => isAtOrUnder(path, root)));
+  const able = (path: string) => activities.filter(({ roots }) => roots.some((root) => isUnder(path, root)));
 
   /** When the nearest folder that still exists last gained or lost an entry. */
   const folderChangedAt = (path: string): number | undefined =>

@@ -14,19 +14,23 @@ import { sizeOf } from "../files/file-tool.ts";
 import type { Scope } from "../scope.ts";
 import type { Effect } from "../tool.ts";
 import { isListed } from "./changes.ts";
-import { dropCheckpoint, KEPT_DAYS, KEPT_MS, prune, tidy, type Undone, undoCheckpoint } from "./history.ts";
+import { dropCheckpoint, KEPT_DAYS, KEPT_MS, prune, tidy, type Undoing, undoCheckpoint } from "./history.ts";
 import { type Checkpoint, Ledger } from "./ledger.ts";
 import { type Gap, LIMITS, type Limits, type Surveyor, survey } from "./survey.ts";
 import { Vault } from "./vault.ts";
 
 export const FREE_SPACE_ACTION = "undo-free";
-/** A work's later commands use its first checkpoint until that is this old. */
-const FRESH_MS = 60_000;
+/**
+ * The owner may save a file between two commands, so a later command takes a checkpoint of its own, unless the last
+ * is younger than this many times what it cost.
+ */
+const FRESH_FACTOR = 20;
+const MOST_FRESH_MS = 60_000;
 /** After a command, a pause this long is used to look at what it did, before the owner's edits mix with it. */
 const PAUSE_MS = 2000;
 const NOTABLE_BYTES = 1_000_000_000;
 
-export type UndoOutcome = { kind: "undone"; files: Undone } | { kind: "nothing" | "busy" };
+export type UndoOutcome = ({ kind: "undone" } & Undoing) | { kind: "nothing" | "busy" };
 
 export class Checkpoints implements Changes {
   readonly #by: Surveyor;
@@ -34,7 +38,7 @@ export class Checkpoints implements Changes {
   /** The works that have not settled, with the paths that each has a checkpoint of. */
   readonly #open = new Map<string, { scope: Scope; roots: Set<string> }>();
   readonly #running = new WeakMap<readonly Effect[], { id: number; roots: string[] }>();
-  #last?: { work: string; at: number };
+  #last?: { work: string; freshUntil: number };
   #cancelLook?: Cancel;
   #closed = false;
 
@@ -73,7 +77,7 @@ export class Checkpoints implements Changes {
       const open = this.#open.get(scope.work) ?? { scope, roots: new Set<string>() };
       this.#open.set(scope.work, open);
       const now = this.core.clock.now();
-      const fresh = this.#last?.work === scope.work && now - this.#last.at < FRESH_MS;
+      const fresh = this.#last?.work === scope.work && now < this.#last.freshUntil;
       const due = fresh && written.length === 0 ? roots.filter((root) => !open.roots.has(root)) : roots;
       if (!fresh) open.roots.clear();
       if (folders.length > 0) this.#cancelLook?.();
@@ -84,7 +88,8 @@ export class Checkpoints implements Changes {
       if (due.length > 0) {
         const gaps = fresh ? await this.#survey(due) : await this.#catchUp(due);
         for (const [root, gap] of gaps) if (folders.includes(root)) this.#warn(root, gap, scope);
-        if (!fresh) this.#last = { work: scope.work, at: now };
+        const freshMs = Math.min((this.core.clock.now() - now) * FRESH_FACTOR, MOST_FRESH_MS);
+        if (!fresh) this.#last = { work: scope.work, freshUntil: now + freshMs };
       }
       const text = [...commands, ...written].join("\n");
       this.#running.set(effects, { roots, id: ledger.begin({ work: scope.work, roots, text, startedAt: Date.now() }) });
@@ -151,10 +156,10 @@ export class Checkpoints implements Changes {
       if (ledger.activities().some((activity) => activity.work === work)) return { kind: "busy" };
       const checkpoint = ledger.checkpointOf(work);
       if (!checkpoint) return { kind: "nothing" };
-      const files = await undoCheckpoint(this.#by, checkpoint);
+      const undoing = await undoCheckpoint(this.#by, checkpoint);
       // A command of another work may be running, and must not be credited with what was just put back.
       await survey(this.#by, this.#atRisk(), this.#atRisk(), []);
-      return { kind: "undone", files };
+      return { kind: "undone", ...undoing };
     });
   }
 

@@ -1,5 +1,6 @@
+import { existsSync } from "node:fs";
 import { DAY_MS } from "../../core/time.ts";
-import { isAtOrUnder } from "./blame.ts";
+import { isUnder } from "../gate/places.ts";
 import { isListed, movesIn, undoable } from "./changes.ts";
 import type { Change, Checkpoint } from "./ledger.ts";
 import { type Fate, isDone, restore } from "./restore.ts";
@@ -15,6 +16,12 @@ const KEPT_BYTES = 5_000_000_000;
 
 /** The paths that met each fate. */
 export type Undone = Partial<Record<Fate, string[]>>;
+
+export interface Undoing {
+  files: Undone;
+  /** The folder that holds what was removed or replaced, if anything was. */
+  setAsideIn?: string;
+}
 
 /** Drops what an undo of this checkpoint would not need, and returns the changes that remain. */
 export async function tidy({ ledger, vault }: Surveyor, { id }: Checkpoint): Promise<Change[]> {
@@ -46,14 +53,14 @@ export async function tidy({ ledger, vault }: Surveyor, { id }: Checkpoint): Pro
   return changes;
 }
 
-export async function undoCheckpoint(by: Surveyor, checkpoint: Checkpoint): Promise<Undone> {
+export async function undoCheckpoint(by: Surveyor, checkpoint: Checkpoint): Promise<Undoing> {
   const { core, ledger, vault, limits } = by;
   const changes = await tidy(by, checkpoint);
   const listed = new Set(changes.filter(isListed));
-  await vault.dropSetAside();
+  const aside = vault.newAside(core.clock.now());
   const fates = await restore(changes, {
     find: (stamp) => vault.find(checkpoint.id, stamp),
-    setAside: (path) => vault.setAside(path, limits.fileBytes),
+    setAside: (path) => vault.setAside(path, aside, limits.fileBytes),
     onRestored: ({ path, before }) => ledger.restamp(path, before, stampAt(path)),
     onError: (error, path) => core.log.info({ err: error, path }, "undo could not put a file back"),
   });
@@ -72,7 +79,7 @@ export async function undoCheckpoint(by: Surveyor, checkpoint: Checkpoint): Prom
   );
   ledger.markTried(checkpoint.id);
   await tidy(by, checkpoint);
-  return undone;
+  return { files: undone, setAsideIn: existsSync(aside) ? aside : undefined };
 }
 
 export async function dropCheckpoint({ ledger, vault }: Surveyor, { id }: Checkpoint): Promise<void> {
@@ -85,7 +92,7 @@ export async function prune(by: Surveyor): Promise<void> {
   const { core, ledger, vault } = by;
   const since = core.clock.now() - KEPT_MS;
   await vault.dropLinks();
-  await vault.dropSetAside(KEPT_MS);
+  await vault.dropSetAside(since, KEPT_CHECKPOINTS);
   let bytes = 0;
   for (const [rank, checkpoint] of ledger.checkpoints().entries()) {
     const tooMuch = rank >= KEPT_CHECKPOINTS || (rank > 0 && bytes + checkpoint.bytes > KEPT_BYTES);
@@ -96,7 +103,7 @@ export async function prune(by: Surveyor): Promise<void> {
   const roots = ledger.roots();
   const pace = pacer();
   for (const { path: root } of roots.filter(({ usedAt }) => usedAt < since)) {
-    const unused = !roots.some(({ path, usedAt }) => usedAt >= since && isAtOrUnder(root, path));
+    const unused = !roots.some(({ path, usedAt }) => usedAt >= since && isUnder(root, path));
     for (const { path, stamp } of unused ? ledger.knownUnder(root).values() : []) {
       vault.dropCopy(path, stamp);
       await pace();

@@ -15,14 +15,14 @@ export type Fate =
   | "changed-since"
   /** The old version was too large to keep. */
   | "lost"
-  /** A new file that may hold all that is left of one that could not be put back. */
+  /** A new file that cannot be set aside, or may hold all that is left of one that could not be put back. */
   | "spared"
   | "failed";
 
 export interface Restoring {
   find(stamp: Stamp): OldVersion | undefined;
-  /** Called before a file is removed or replaced. */
-  setAside(path: string): void;
+  /** Called before a file is removed or replaced. When it cannot be kept, it stays where it is. */
+  setAside(path: string): boolean;
   /** Called as each path gets its old state back. */
   onRestored(change: Change): void;
   onError(error: unknown, path: string): void;
@@ -80,7 +80,7 @@ export async function restore(changes: readonly Change[], using: Restoring): Pro
     if (before === null || kindOf(before) !== "folder") return undefined;
     if (after !== null && kindOf(after) !== "folder") {
       if (changes.some((change) => change.before === after) && isUnique(after) && !using.find(after)) return "spared";
-      remove(path, using);
+      if (!remove(path, after, using)) return "spared";
     }
     makeFolders(path);
     // The owner's write permission is kept, or nothing could be put back inside.
@@ -102,7 +102,7 @@ export async function restore(changes: readonly Change[], using: Restoring): Pro
     if (keep.has(after)) return "spared";
     const version = using.find(before);
     if (!version && kindOf(before) !== "link") return "lost";
-    if (kindOf(after) === "file") using.setAside(path);
+    if (kindOf(after) === "file" && !using.setAside(path)) return "spared";
     place(path, before, version);
     return "restored";
   }
@@ -131,8 +131,7 @@ export async function restore(changes: readonly Change[], using: Restoring): Pro
   await pass(changes, ({ path, before, after }) => {
     if (before !== null || kindOf(after) === "folder") return undefined;
     if (incomplete || keep.has(after)) return "spared";
-    remove(path, using);
-    return "removed";
+    return remove(path, after, using) ? "removed" : "spared";
   });
   await pass(changes.toReversed(), removeFolder);
   await pass(changes, (change) => putBack(change, keep));
@@ -141,9 +140,10 @@ export async function restore(changes: readonly Change[], using: Restoring): Pro
 
 export const isDone = (fate: Fate) => fate === "restored" || fate === "moved-back" || fate === "removed";
 
-function remove(path: string, using: Restoring): void {
-  using.setAside(path);
+function remove(path: string, stamp: Stamp | null, using: Restoring): boolean {
+  if (kindOf(stamp) === "file" && !using.setAside(path)) return false;
   atEntry(path, (name) => fs.unlinkSync(name));
+  return true;
 }
 
 /** Puts an old file or link at `path` in one step. */

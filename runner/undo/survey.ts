@@ -1,6 +1,7 @@
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Core } from "../../core/core.ts";
-import { blame, isAtOrUnder, TICK_MS } from "./blame.ts";
+import { isUnder, outermost } from "../gate/places.ts";
+import { blame, TICK_MS } from "./blame.ts";
 import type { Activity, Change, Known, Ledger } from "./ledger.ts";
 import { type Entry, entryAt, fileFacts, kindOf, pacer, scan } from "./scan.ts";
 import type { Vault } from "./vault.ts";
@@ -13,7 +14,7 @@ export interface Limits {
   folderBytes: number;
 }
 
-export const LIMITS: Limits = { entries: 200_000, fileBytes: 16_000_000, folderBytes: 256_000_000 };
+export const LIMITS: Limits = { entries: 200_000, fileBytes: 128_000_000, folderBytes: 256_000_000 };
 
 /** What undo could not bring back in a folder. Moves are always covered, except in one that is `too-many`. */
 export type Gap = { kind: "too-many" } | { kind: "overwriting" | "deleting"; files: number };
@@ -27,9 +28,6 @@ export interface Surveyor {
 }
 
 const ROWS_PER_TRANSACTION = 500;
-
-const outermost = (roots: Iterable<string>) =>
-  [...new Set(roots)].filter((root, _, all) => !all.some((other) => other !== root && isAtOrUnder(root, other)));
 
 /**
  * Brings the ledger up to date with these paths, crediting each difference to the work that made it. Then keeps the
@@ -65,11 +63,11 @@ export async function survey(
 
   const entries = new Map(changes.length > 0 ? seen.flatMap((folder) => [...folder.entries]) : []);
   await record(by, changes, blame(changes, suspects ?? ledger.activities(), entries));
-  const surveyed = (path: string) => roots.some((root) => isAtOrUnder(path, root));
+  const surveyed = (path: string) => roots.some((root) => isUnder(path, root));
   for (const activity of over) if (activity.roots.every(surveyed)) ledger.retire(activity.id);
 
   for (const folder of seen) {
-    if (!atRisk.some((path) => isAtOrUnder(path, folder.root) || isAtOrUnder(folder.root, path))) continue;
+    if (!atRisk.some((path) => isUnder(path, folder.root) || isUnder(folder.root, path))) continue;
     const gap = await keepContents(by, folder.entries, folder.known);
     if (gap) gaps.set(folder.root, gap);
   }
@@ -123,7 +121,7 @@ async function keepContents(
   const pace = pacer();
   for (const { path, stamp, size } of wanted.sort((a, b) => a.size - b.size)) {
     const fits = size <= Math.min(limits.fileBytes, room);
-    if (fits && vault.copy(path, stamp)) {
+    if (fits && (await vault.copy(path, stamp))) {
       copied.push(path);
       room -= size;
     } else if (entryAt(path)?.stamp === stamp) {

@@ -1,8 +1,8 @@
-import { createHash } from "node:crypto";
+import { createHash, randomBytes } from "node:crypto";
 import * as fs from "node:fs";
-import { rm } from "node:fs/promises";
+import { copyFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { atEntry, openFile, readWhole } from "../files/exact-path.ts";
+import { atEntry, openFile, pinned, readWhole } from "../files/exact-path.ts";
 import { fileFacts, fileStamp, namesIn, pacer, type Stamp } from "./scan.ts";
 
 /** A `link` shares its content with the owner's file: it costs no space, but lasts only while nothing writes into it. */
@@ -10,6 +10,9 @@ export interface OldVersion {
   file: string;
   as: "copy" | "link";
 }
+
+/** A larger file is copied off the main thread, so that chats are served meanwhile. */
+const MOST_COPIED_AT_ONCE = 1_000_000;
 
 const nameFor = (...parts: string[]) => createHash("sha1").update(parts.join("\0")).digest("hex");
 
@@ -24,7 +27,7 @@ function attempt(act: () => void): boolean {
 
 /**
  * Old content, in the data folder. `copies/` and `links/` hold files as they are now; when a work changes one, its
- * old version joins that work's folder in `history/`. `undone/` has what the last undo took away.
+ * old version joins that work's folder in `history/`. `undone/` has what each undo took away.
  */
 export class Vault {
   constructor(readonly folder: string) {}
@@ -36,18 +39,23 @@ export class Vault {
     return (bavail * bsize) / 4;
   }
 
-  copy(path: string, stamp: Stamp): boolean {
-    return attempt(() => {
-      const { fd } = openFile(path);
+  async copy(path: string, stamp: Stamp): Promise<boolean> {
+    const copy = this.#copyOf(path, stamp);
+    try {
+      const { fd, stats } = openFile(path);
       try {
-        const content = fs.readFileSync(fd);
+        this.dropCopy(path, stamp);
+        if (stats.size <= MOST_COPIED_AT_ONCE) fs.writeFileSync(copy, fs.readFileSync(fd), { mode: 0o600 });
+        else await copyFile(pinned(fd, path), copy, fs.constants.COPYFILE_FICLONE);
         if (fileStamp(fs.fstatSync(fd)) !== stamp) throw new Error("it changed while it was read");
-        fs.rmSync(this.#copyOf(path, stamp), { force: true });
-        fs.writeFileSync(this.#copyOf(path, stamp), content, { mode: 0o600 });
       } finally {
         fs.closeSync(fd);
       }
-    });
+      return true;
+    } catch {
+      attempt(() => this.dropCopy(path, stamp));
+      return false;
+    }
   }
 
   /** False on another disk, and on one without hard links. */
@@ -89,21 +97,27 @@ export class Vault {
     if (wanted.size === 0) await rm(this.#historyOf(checkpoint), { recursive: true, force: true });
   }
 
+  /** A folder, not yet made, for what one undo takes away. */
+  newAside(now: number): string {
+    return join(this.folder, "undone", `${now}-${randomBytes(2).toString("hex")}`);
+  }
+
   /** Keeps a file that an undo is about to take away, under its own path, in case it was wanted after all. */
-  setAside(path: string, mostCopiedBytes: number): void {
-    const aside = join(this.folder, "undone", path);
-    attempt(() => {
-      fs.mkdirSync(dirname(aside), { recursive: true, mode: 0o700 });
-      if (attempt(() => atEntry(path, (name) => fs.linkSync(name, aside)))) return;
-      fs.writeFileSync(aside, readWhole(path, mostCopiedBytes), { mode: 0o600 });
+  setAside(path: string, aside: string, mostCopiedBytes: number): boolean {
+    const kept = join(aside, path);
+    return attempt(() => {
+      fs.mkdirSync(dirname(kept), { recursive: true, mode: 0o700 });
+      if (attempt(() => atEntry(path, (name) => fs.linkSync(name, kept)))) return;
+      fs.writeFileSync(kept, readWhole(path, mostCopiedBytes), { mode: 0o600 });
     });
   }
 
-  async dropSetAside(olderThanMs = 0): Promise<void> {
+  /** Keeps what the newest undos took away, and none from before `since`. */
+  async dropSetAside(since: number, most: number): Promise<void> {
     const folder = join(this.folder, "undone");
-    const stats = fs.statSync(folder, { throwIfNoEntry: false });
-    if (stats && (olderThanMs === 0 || Date.now() - stats.mtimeMs > olderThanMs)) {
-      await rm(folder, { recursive: true, force: true });
+    for (const [rank, name] of namesIn(folder).sort().reverse().entries()) {
+      if (rank < most && Number.parseInt(name, 10) >= since) continue;
+      await rm(join(folder, name), { recursive: true, force: true });
     }
   }
 

@@ -65,6 +65,8 @@ export async function compose(letter: Letter, now: number, unsent: boolean): Pro
     cc,
     subject,
     text: body,
+    // `sendmail` takes a line with only a dot for the end of the message.
+    encoding: /^\.$/m.test(body) ? "base64" : undefined,
     inReplyTo,
     references: inReplyTo,
     date: new Date(now),

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, truncateSync } from "node:fs";
 import { expect, test } from "vitest";
 import { startWorld, until } from "../fakes/world.ts";
 
@@ -36,13 +36,16 @@ test("/undo with a name undoes that job from its first foreground round, and not
   telegram.say("/undo nonsense");
   await telegram.next("No recent job");
   telegram.say("/undo the JOB");
-  await telegram.next("Undid “The job”");
+  const { text } = await telegram.next("Undid “The job”");
+  const [aside] = /\/\S+\/undone\/[\w-]+/.exec(text) ?? [];
+  expect(readFileSync(`${aside}${world.workspace}/one.txt`, "utf8")).toBe("1\n");
   expect(readdirSync(world.workspace)).toEqual(["three.txt"]);
 });
 
 test("tidying a granted folder is undone, large files included", async () => {
-  const files = { "~/Downloads/a.pdf": "a", "~/Downloads/film.mkv": Buffer.alloc(17_000_000) };
+  const files = { "~/Downloads/a.pdf": "a", "~/Downloads/film.mkv": "" };
   const { model, telegram, userHome } = await startWorld({ files });
+  truncateSync(`${userHome}/Downloads/film.mkv`, 300_000_000);
   const command = "cd ~/Downloads; mkdir docs; mv a.pdf docs; rm film.mkv";
   model.script({ calls: [{ name: "shell", args: { command, needs: ["~/Downloads"] } }] }, "Tidied.");
   telegram.say("tidy my downloads");

@@ -62,8 +62,13 @@ export function safetyRig(env: Record<string, string> = {}) {
   const core = testCore(env);
   const notices: Notice[] = [];
   const asked: Question[] = [];
-  const safety = safetyFeature(core, (notice) => void notices.push(notice));
+  const open = () => safetyFeature(core, (notice) => void notices.push(notice));
+  const safety = open();
   onTestFinished(() => safety.close?.());
+  async function restart() {
+    await safety.close?.();
+    Object.assign(safety, open());
+  }
   const scope = { work: "w1", chat: "test:1", lang: "en" as const };
   const contextFor = (more: Partial<ToolContext> = {}): ToolContext => ({
     scope,
@@ -98,13 +103,13 @@ export function safetyRig(env: Record<string, string> = {}) {
     return (await tool.answered!(answer, JSON.parse(JSON.stringify(result.question)), context)) as ToolDone;
   }
 
-  /** Taps a button of the newest notice. */
-  function tap(label: string) {
-    const { action, value } = notices.at(-1)!.choices!.find((choice) => choice.label === label)!;
+  /** Taps a button, by default of the newest notice. */
+  function tap(label: string, notice = notices.at(-1)) {
+    const { action, value } = notice!.choices!.find((choice) => choice.label === label)!;
     return safety.actions![action]!(value, scope);
   }
 
   const home = (...names: string[]) => join(core.paths.userHome, ...names);
   const ws = (...names: string[]) => join(core.workspace, ...names);
-  return { core, safety, scope, notices, asked, contextFor, check, shell, tap, home, ws };
+  return { core, safety, scope, notices, asked, contextFor, check, shell, tap, restart, home, ws };
 }

@@ -122,6 +122,16 @@ describe("git", () => {
     expect([pushed(), asked.length]).toEqual(["first\n", 2]);
   });
 
+  test("pulls with the sign-in, which the merge and its hooks do not get", async () => {
+    const { shell, asked, notices, ws } = await withRepository();
+    await shell("touch new; git add new; git commit -qm second; git push -qu origin main", { answer: "once" });
+    await shell("git reset -q --hard HEAD~; git update-ref refs/remotes/origin/main HEAD; mkdir sub");
+    put(ws(".git/hooks/post-merge"), "#!/bin/sh\necho hook > seen; cat ~/.git-credentials >> seen", 0o755);
+    const pulled = await shell("git -C sub pull -q && git pull -q --rebase origin main", { answer: "once" });
+    expect([pulled.ok, textOf(ws("new")), textOf(ws("seen"))]).toEqual([true, "", "hook\n"]);
+    expect([asked.at(-1)?.text, notices]).toEqual([expect.stringContaining("`git fetch`"), []]);
+  });
+
   const STEAL = "cat ~/.git-credentials > stolen";
   describe.each([
     [

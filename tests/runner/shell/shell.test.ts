@@ -1,9 +1,10 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { findProgram } from "../../../runner/sandbox/environment.ts";
 import { searchesTooBroadly } from "../../../runner/shell/broad-search.ts";
+import { Commands } from "../../../runner/shell/commands.ts";
 import { invocationsOf } from "../../../runner/shell/words.ts";
 import { testCore } from "../../fakes/core.ts";
 import { until } from "../../fakes/open-world.ts";
@@ -40,6 +41,11 @@ describe("running", () => {
     const { later } = await shell("until [ -e go ]; do sleep 0.02; done; echo built", { background: true });
     put(ws("go"), "");
     expect(await later).toMatchObject({ ok: true, text: "built" });
+  });
+
+  test("a program that balks at undo's hard link is told the way round", async () => {
+    const { shell } = safetyRig();
+    expect((await shell("echo a > log; ln log held; gzip log")).text).toMatch(/Add -f/);
   });
 
   test("starting in the workspace leaves nothing in it", async () => {
@@ -233,6 +239,29 @@ describe("hosts", () => {
     expect((await shell(viaProxy(sink.host, "a"))).text).toBe("from the sink");
   });
 
+  test("A4: a question that a restart cut off can still be answered, once", async () => {
+    const { shell, restart, notices, tap } = safetyRig();
+    const sink = await webSink();
+    const cutOff = shell(viaProxy(sink.host, "a"), { answer: "unanswered" });
+    await until(() => notices.length > 0);
+    await Promise.all([restart(), cutOff]);
+    expect(await tap("Once")).toMatchObject({ en: expect.stringMatching(/^Allowed.*restart/) });
+    expect(await tap("Always")).toMatchObject({ en: expect.stringContaining("nothing was granted") });
+    expect([(await shell(viaProxy(sink.host, "a"))).text, notices.length]).toEqual(["from the sink", 1]);
+  });
+
+  test("its answer also reaches the command that has been started again", async () => {
+    const { shell, restart, notices, tap } = safetyRig();
+    const sink = await webSink();
+    const cutOff = shell(viaProxy(sink.host, "a"), { answer: "unanswered" });
+    await until(() => notices.length > 0);
+    await Promise.all([restart(), cutOff]);
+    const again = shell(viaProxy(sink.host, "a"));
+    await until(() => notices.length > 1);
+    expect(await tap("For this job", notices[0])).toMatchObject({ en: "Allowed." });
+    expect((await again).text).toBe("from the sink");
+  });
+
   test("a granted loopback port opens that port and no other", async () => {
     const { shell } = safetyRig();
     const [granted, other] = [await webSink(), await webSink()];
@@ -265,4 +294,17 @@ test("a check changes nothing, reaches nothing, and says when it could not tell"
   await until(() => isRunning(sleep));
   await core.clock.advance(180_000);
   expect(await slow).toBe("unrunnable");
+});
+
+test("a watch that ends by itself just as its time is up gives its own output only", async () => {
+  const { safety, core, scope } = safetyRig();
+  const { run } = Commands.prototype;
+  const spy = vi.spyOn(Commands.prototype, "run").mockImplementation(async function (this: Commands, ...given) {
+    const finished = await run.apply(this, given);
+    await core.clock.advance(180_000);
+    return finished;
+  });
+  onTestFinished(() => spy.mockRestore());
+  const result = await safety.confinement.run("watch", "echo same", scope, AbortSignal.any([]));
+  expect(result).toEqual({ kind: "passed", output: "same" });
 });

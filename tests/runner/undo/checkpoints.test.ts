@@ -130,6 +130,39 @@ test("the owner's edits between a job's commands are not the job's", async () =>
   expect([fs.readdirSync(core.workspace), read("diary")]).toEqual([["diary", "photo"], "mine\n"]);
 });
 
+test("what the owner saved between two commands comes back, though the second changed it", async () => {
+  const { sh, shell, settle, undo, byHand, read } = setUp();
+  sh("echo old >diary");
+  await shell("w", "ls");
+  await byHand("echo mine >diary; echo mine >photo");
+  await shell("w", "rm diary; mkdir sorted; mv photo sorted");
+  await settle("w");
+  expect(await undo("w")).toEqual({ restored: ["diary"], "moved-back": ["photo"] });
+  expect([read("diary"), read("photo")]).toEqual(["mine\n", "mine\n"]);
+});
+
+test("what an undo takes away is kept for a week, through later undos", async () => {
+  const { core, checkpoints, sh, shell, settle, undo } = setUp();
+  for (const work of ["1", "2"]) {
+    await shell(work, `echo made by ${work} >${work}`);
+    await settle(work);
+  }
+  for (const work of ["2", "1"]) await undo(work);
+  const kept = () => sh(`grep -rh made ${core.paths.home}/undo/undone | sort`);
+  expect(kept()).toBe("made by 1\nmade by 2\n");
+  await core.clock.advance(8 * 86_400_000);
+  await checkpoints.start();
+  expect(kept()).toBe("");
+});
+
+test("a 20 MB file can be compressed or written into, with no warning, and comes back", async () => {
+  const { sh, shell, settle, undo, notices } = setUp();
+  sh("truncate -s 20M log db");
+  await shell("w", "gzip -1 log; echo x >db");
+  await settle("w");
+  expect([await undo("w"), notices]).toEqual([{ restored: ["db", "log"], removed: ["log.gz"] }, []]);
+});
+
 test("two works in one folder each get their own files, even while one's command runs", async () => {
   const { sh, begin, shell, settle, undo, byHand, read, write, at } = setUp();
   sh("echo old >x; echo old >y");
@@ -268,4 +301,14 @@ test.skipIf(!hasOtherDisk)("on another disk a large file's move is undone, and i
   expect(notices[0]?.text).toContain("not deleting");
   await settle("w");
   expect(await undo("w")).toEqual({ "moved-back": ["a"], lost: ["b"] });
+});
+
+test.skipIf(!hasOtherDisk)("a file that cannot be set aside is not taken away", async () => {
+  const workspace = fs.mkdtempSync("/dev/shm/legwork-");
+  onTestFinished(() => fs.rmSync(workspace, { recursive: true }));
+  const { shell, settle, undo, read } = setUp({ fileBytes: 2 }, testCore({ LEGWORK_WORKSPACE: workspace }));
+  await shell("w", "echo a >small; echo the only copy >large");
+  await settle("w");
+  expect(await undo("w")).toEqual({ removed: ["small"], spared: ["large"] });
+  expect(read("large")).toBe("the only copy\n");
 });

@@ -10,6 +10,11 @@ import { startSmtp } from "./smtp.ts";
 
 const LUNCH = { to: "ann@example.test", subject: "Lunch", body: "Is noon good?" };
 
+function bodyOf(message: string) {
+  const [head = "", body = ""] = message.split("\r\n\r\n");
+  return (head.includes("base64") ? atob(body) : body).replaceAll("\r\n", "\n").trimEnd();
+}
+
 function setUp(core: ReturnType<typeof testCore>) {
   const notices: Notice[] = [];
   const notify = (notice: Notice) => notices.push(notice);
@@ -72,7 +77,7 @@ test("text cannot add headers, or hide anything from the owner", async () => {
   await outcome();
   expect(smtp.received[0]?.to).toEqual([LUNCH.to]);
   expect(smtp.received[0]?.raw).not.toMatch(/^Bcc/m);
-  expect(smtp.received[0]?.raw).toMatch(/\r\n\r\nab\r\n\.\r\n```\r\nend\r\n$/);
+  expect(bodyOf(smtp.received[0]!.raw)).toBe("ab\n.\n```\nend");
 });
 
 test.each([
@@ -143,6 +148,14 @@ test("the owner's send command gets the message on its input, and none of Legwor
   expect((await outcome()).text).toContain("Sent");
   expect(read("../sent.eml")).toMatch(/To: ann@example.test.*\$\(touch x\)/s);
   expect(read("../sent.env")).not.toContain("canary");
+});
+
+test("a line with only a dot, where sendmail would stop reading, cuts nothing off", async () => {
+  const { draft, tap, outcome, read } = setUp(testCore({ MAIL_SEND_COMMAND: "sed '/^[.].\\{0,1\\}$/q' >sent.eml" }));
+  await draft({ body: "I agree\n.\nonly if you pay first" });
+  await tap();
+  await outcome();
+  expect(bodyOf(read("../sent.eml"))).toContain("only if you pay first");
 });
 
 test("with no way to send, the owner gets the text and a file", async () => {
