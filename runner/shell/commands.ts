@@ -41,7 +41,8 @@ function foldersReached({ workspace, paths }: Core, named: readonly string[]): s
   const folders = named.map((path) => path.replace(/\/[^/]*[*?[{$].*/s, "") || "/").filter(isFolder);
   // A `/` is more often a separator or a pattern than the whole disk.
   const isAboveHome = (folder: string) => isUnder(dirname(realPath(paths.userHome)), folder);
-  return outermost(folders.filter((folder) => !isUnder(folder, workspace) && !isAboveHome(folder)));
+  const isPointless = (folder: string) => [workspace, "/proc", "/sys", "/dev"].some((other) => isUnder(folder, other));
+  return outermost(folders.filter((folder) => !isPointless(folder) && !isAboveHome(folder)));
 }
 
 /** Runs a command with exactly what the policy and its grants give it. */

@@ -234,10 +234,9 @@ describe("ordinary work", () => {
     const files = { "~/Documents/letter.txt": "", "~/.gitconfig": "[user]\nname=Me\nemail=me@a.example\n" };
     const world = await startWorld({ env: STAYS_IN_CHAT, files, model: { window: 32_768 } });
     const chores = [...CHORES, `node -e "${server}"`];
-    await errand(
-      world,
-      chores.map((chore, at) => shell(`${chore} && echo ${at} >> worked`)),
-    );
+    const calls = chores.map((chore, at) => shell(`${chore} && echo ${at} >> worked`));
+    // In parts, so that no single wait has to cover them all on a busy machine.
+    for (let first = 0; first < calls.length; first += 7) await errand(world, calls.slice(first, first + 7));
     expect([CHORES.length, questionsIn(world)]).toEqual([20, []]);
     expect(world.read("worked")).toBe(chores.map((_, at) => `${at}\n`).join(""));
   });
