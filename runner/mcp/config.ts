@@ -101,6 +101,7 @@ function launchOf(given: unknown, around: Surroundings): Launch | undefined {
   if (!url) throw new Error('it needs a "command" or a "url"');
   const address = URL.parse(fill(url));
   if (!address || !/^https?:$/.test(address.protocol)) throw new Error('"url" must start with http:// or https://');
+  if (address.username || address.password) throw new Error('"url" cannot hold a login. Put it in "headers"');
   const kind = (type ? type === "sse" : address.pathname.endsWith("/sse")) ? "sse" : "http";
   return { kind, url: address.href, headers: fillAll(headers) };
 }
@@ -134,13 +135,32 @@ function expand(text: string, { env, userHome, workspace }: Surroundings): strin
     });
 }
 
+const SECRET_NAME = /(?:key|token|secret|password|authorization|cookie|(?:^|[_-])(?:pass|pat))$/i;
+/** Masking these would blank out ordinary words. */
+const NO_SECRET = /^(?:true|false|none|null|auto|--.*)$/i;
+
+type Named = [name: string, value: string];
+
 /** The values in an entry that are credentials, so that they can be masked. */
 export function secretsOf(launch: Launch): string[] {
-  const named =
+  const given: Named[] =
     launch.kind === "stdio"
-      ? Object.entries(launch.env)
-      : [...Object.entries(launch.headers), ...new URL(launch.url).searchParams];
-  return named
-    .filter(([name]) => /(?:key|token|secret|password|pass|authorization|cookie|[_-]pat)$/i.test(name))
+      ? [...Object.entries(launch.env), ...launch.args.map(namedArgument)]
+      : [...Object.entries(launch.headers), ["url", launch.url]];
+  return [...given, ...given.flatMap(([, value]) => namedInUrl(value))]
+    .filter(([name, value]) => SECRET_NAME.test(name) && !NO_SECRET.test(value))
     .map(([, value]) => value.replace(/^(?:Bearer|Basic|Token) +/i, ""));
+}
+
+/** Reads `--name=value`, `Name: value` and `--name value`. */
+function namedArgument(argument: string, at: number, all: readonly string[]): Named {
+  const [, name, value] = /^([\w-]+)(?:=|:(?!\/) *)(.+)$/.exec(argument) ?? [];
+  const flag = all[at - 1] ?? "";
+  if (flag.startsWith("-") && SECRET_NAME.test(flag)) return [flag, argument];
+  return [name ?? "", value ?? argument];
+}
+
+function namedInUrl(text: string): Named[] {
+  const url = URL.parse(text);
+  return url?.password ? [["password", url.password], ...url.searchParams] : [...(url?.searchParams ?? [])];
 }

@@ -26,6 +26,7 @@ const INHERITED = [
   ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "NODE_EXTRA_CA_CERTS"],
 ];
 const MOST_TOOLS = 1000;
+const MOST_REASON_CHARACTERS = 600;
 /** The SDK's own limit is a minute. Ours come through signals. */
 const NO_LIMIT = { timeout: 2 ** 31 - 1 };
 
@@ -93,7 +94,7 @@ export class Connection {
     const child = spawnTethered(launch.command, launch.args, { cwd, env });
     this.#child = child;
     void child.ended.then(({ status, lastWords }) => {
-      if (!this.closed) this.#death = deathOf(launch.command, status, lastWords);
+      if (!this.closed) this.#death = deathOf(launch.command, status, core.secrets.mask(lastWords));
       return this.close();
     });
     // The SDK's client transport spawns by itself, with no tether. This one speaks the same lines over any two streams.
@@ -107,7 +108,8 @@ export class Connection {
       const reason = this.#death ?? reasonOf(error);
       // Anything but the server's own answer means that the line is bad, or its session over.
       if (!(error instanceof McpError)) await this.close();
-      throw new Error(this.core.secrets.mask(reason));
+      // Masked before it is cut, or half a secret would be left.
+      throw new Error(this.core.secrets.mask(reason).slice(0, MOST_REASON_CHARACTERS));
     }
   }
 }
@@ -125,5 +127,5 @@ function reasonOf(error: unknown): string {
   const code = codeOf(error);
   if (code === "401" || code === "403") return `it refused us (HTTP ${code}). Put its token in "headers" in mcp.json`;
   const cause = error instanceof TypeError ? error.cause : undefined;
-  return cause ? `it cannot be reached (${codeOf(cause) ?? messageOf(cause)})` : messageOf(error).slice(0, 600);
+  return cause ? `it cannot be reached (${codeOf(cause) ?? messageOf(cause)})` : messageOf(error);
 }

@@ -67,6 +67,7 @@ function requestOf(input: Input, context: ToolContext): { url: URL; known: boole
 
 export function webFetchTool({ core, gate, changes, resolve = systemResolve }: FetchParts): Tool {
   const recent = new RecentPages(core.clock);
+  const keptFor = ({ offset, save }: Input, url: URL) => (offset && !save ? recent.get(url.href) : undefined);
 
   async function clear(step: Paused, context: ToolContext): Promise<Asking | undefined> {
     const ruling = await gate.check(NAME, [step.effect], context);
@@ -100,7 +101,7 @@ export function webFetchTool({ core, gate, changes, resolve = systemResolve }: F
     const { signal, room } = context;
     const { url: asked, known } = requestOf(input, context);
     const offset = input.offset ?? 0;
-    const kept = offset > 0 && !input.save ? recent.get(asked.href) : undefined;
+    const kept = keptFor(input, asked);
     if (kept) return partOf(kept, offset, room);
 
     const trip: Trip = { resolve, signal, clear: (effect, url) => clear({ input, url: url.href, effect }, context) };
@@ -118,7 +119,7 @@ export function webFetchTool({ core, gate, changes, resolve = systemResolve }: F
 
     const text = input.save ? undefined : await textOf(got.bytes, got.labels, got.url, signal);
     if (text === undefined) return download(got, input, context);
-    const page = { url: got.url.href, text };
+    const page = { url: got.url.href, madeUp: known ? undefined : asked.pathname + asked.search, text };
     recent.keep(asked.href, page);
     return partOf(page, offset, room);
   }
@@ -136,7 +137,8 @@ export function webFetchTool({ core, gate, changes, resolve = systemResolve }: F
     input: inputSchema,
     effects(input, context) {
       const { url, known } = requestOf(input, context);
-      return [{ kind: "fetch", url: url.href, known }];
+      // Reading on in a kept copy sends nothing.
+      return [{ kind: "fetch", url: url.href, known: known || keptFor(input, url) !== undefined }];
     },
     run: (input, context) => fetchFor(input, context).catch(failure),
     answered(answer, question, context) {

@@ -1,19 +1,21 @@
 import { setImmediate } from "node:timers/promises";
-import { convert, type DomNode, type FormatCallback, type SelectorDefinition } from "html-to-text";
+import { compile, type DomNode, type FormatCallback, type SelectorDefinition } from "html-to-text";
 import { Parser } from "htmlparser2";
 import { Refusal } from "../files/exact-path.ts";
 import { webUrl } from "./request.ts";
 
 /** Parsing takes time in proportion to depth as well as size, and rendering takes stack. */
 const MOST_DEPTH = 500;
-/** Rendering holds up everything else, for a time that follows this rather than the size. */
+/** Rendering takes a time that follows this rather than the size. */
 const MOST_ELEMENTS = 40_000;
 const MOST_LINKS = 1000;
+/** A page is parsed and rendered in pieces of about this size, so that `/stop` and the chats get their turns. */
 const PIECE_CHARACTERS = 20_000;
 
 const UNSEEN = ["head", "title", "script", "style", "template", "svg", "iframe", "select", "[hidden]"];
 const FURNITURE = ["nav", "[role=navigation]", "[aria-hidden=true]"];
 const BLOCKS = ["p", "blockquote", "ul", "ol", "table", "caption", "tr", "dl", "dt", "dd", "figure", "summary"];
+const LINE_STARTS = [...BLOCKS, "li", "div", "br"];
 
 interface Survey {
   title: string;
@@ -23,6 +25,8 @@ interface Survey {
   hasMain: boolean;
   /** Where the page passes `MOST_ELEMENTS`, if it does. */
   cut?: number;
+  /** Where each piece starts, and the tags that are open there. */
+  pieces: { start: number; inside: string }[];
 }
 
 /**
@@ -30,16 +34,22 @@ interface Survey {
  * One in a paragraph or a menu goes to the end: URLs would otherwise take most of a small model's window.
  */
 export async function readableText(html: string, url: URL, signal: AbortSignal): Promise<string> {
-  const { title, base, links, hasMain, cut } = await survey(html, url, signal);
-  const render = (selector?: string) =>
-    convert(html.slice(0, cut), {
+  const { title, base, links, hasMain, cut, pieces } = await survey(html, url, signal);
+  async function render(selector?: string): Promise<string> {
+    const convert = compile({
       wordwrap: false,
-      baseElements: { selectors: selector ? [selector] : [] },
-      limits: { maxInputLength: undefined, maxBaseElements: 1 },
+      baseElements: { selectors: selector ? [selector] : [], returnDomByDefault: !selector },
       formatters: formatters(base, links),
       selectors: SELECTORS,
-    }).trim();
-  const text = (hasMain && render("main")) || render();
+    });
+    const texts: string[] = [];
+    for (const [at, { start, inside }] of pieces.entries()) {
+      texts.push(convert(inside + html.slice(start, pieces[at + 1]?.start ?? cut)).trim());
+      await giveWay(signal);
+    }
+    return texts.filter(Boolean).join("\n");
+  }
+  const text = (hasMain && (await render("main"))) || (await render());
   const others = [...links].map(([href, label]) => `${label} <${href}>`.trim());
   return [
     title && `Title: ${title}`,
@@ -53,12 +63,22 @@ export async function readableText(html: string, url: URL, signal: AbortSignal):
 
 /** One streaming pass, which also turns away a page too deep to render before any tree is built. */
 async function survey(html: string, url: URL, signal: AbortSignal): Promise<Survey> {
-  const found: Survey = { title: "", base: url, links: new Map(), hasMain: false };
-  let [depth, elements] = [0, 0];
+  const found: Survey = { title: "", base: url, links: new Map(), hasMain: false, pieces: [{ start: 0, inside: "" }] };
+  const open: string[] = [];
+  let [elements, pieceStart] = [0, 0];
+  /** A piece ends with a line break, so it ends where there is one anyway, unless none comes for a long time. */
+  function mayBreakAt(start: number, isLineStart: boolean): void {
+    if (found.cut || start - pieceStart < PIECE_CHARACTERS * (isLineStart ? 1 : 3)) return;
+    pieceStart = start;
+    found.pieces.push({ start, inside: open.join("") });
+  }
   let label: { of: string; href?: string; text: string } | undefined;
   const parser: Parser = new Parser({
-    onopentag(name, { href, alt, title, hidden }) {
-      if (++depth > MOST_DEPTH) throw new Refusal(`This page nests over ${MOST_DEPTH} deep, and was not read.`);
+    onopentag(name, attributes) {
+      const { href, alt, title, hidden } = attributes;
+      mayBreakAt(parser.startIndex, LINE_STARTS.includes(name));
+      if (open.push(reopening(name, attributes)) > MOST_DEPTH)
+        throw new Refusal(`This page nests over ${MOST_DEPTH} deep, and was not read.`);
       if (++elements > MOST_ELEMENTS) found.cut ??= parser.startIndex;
       if (name === "main" && hidden === undefined) found.hasMain = true;
       if (name === "base" && href) found.base = webUrl(href, url) ?? url;
@@ -66,10 +86,12 @@ async function survey(html: string, url: URL, signal: AbortSignal): Promise<Surv
       if (name === "img" && label) label.text += alt ?? title ?? "";
     },
     ontext(text) {
+      const space = html.slice(parser.startIndex, parser.endIndex + 1).search(/\s/);
+      if (space >= 0) mayBreakAt(parser.startIndex + space, false);
       if (label && label.text.length < 200) label.text += text;
     },
     onclosetag(name) {
-      depth--;
+      open.pop();
       if (name !== label?.of) return;
       const text = label.text.replace(/\s+/g, " ").trim().slice(0, 120);
       const target = targetOf(label.href, found.base);
@@ -80,11 +102,22 @@ async function survey(html: string, url: URL, signal: AbortSignal): Promise<Surv
   });
   for (let at = 0; at < html.length && !found.cut; at += PIECE_CHARACTERS) {
     parser.write(html.slice(at, at + PIECE_CHARACTERS));
-    await setImmediate();
-    signal.throwIfAborted();
+    await giveWay(signal);
   }
   parser.end();
   return found;
+}
+
+async function giveWay(signal: AbortSignal): Promise<void> {
+  await setImmediate();
+  signal.throwIfAborted();
+}
+
+/** A start tag with only what decides whether its content is shown. */
+function reopening(name: string, attributes: Record<string, string>): string {
+  const kept = ["hidden", "role", "aria-hidden"].filter((key) => key in attributes);
+  const written = kept.map((key) => ` ${key}="${attributes[key]?.slice(0, 20).replaceAll('"', "")}"`);
+  return `<${name.slice(0, 40)}${written.join("")}>`;
 }
 
 const targetOf = (href: string | undefined, base: URL) =>

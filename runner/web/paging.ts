@@ -1,6 +1,7 @@
 import type { Clock } from "../../core/clock.ts";
 import { estimateTokens, headOf } from "../../core/tokens.ts";
 import { failed, succeeded, type ToolDone } from "../tool.ts";
+import { withoutEchoes } from "./echoes.ts";
 
 const FOOTER_TOKENS = 50;
 const LEAST_TOKENS = 50;
@@ -11,11 +12,13 @@ const MOST_KEPT_PAGES = 20;
 export interface Fetched {
   /** Where it came from, after redirects. */
   url: string;
+  /** The path and query that were asked for, when it was the model that wrote them. */
+  madeUp?: string;
   text: string;
 }
 
 /** The part of a text from `offset` that fits in `room` tokens, and how to get the next. */
-export function partOf({ url, text }: Fetched, offset: number, room: number): ToolDone {
+export function partOf({ url, madeUp, text }: Fetched, offset: number, room: number): ToolDone {
   if (offset > 0 && offset >= text.length) return failed(`offset ${offset} is past the end, which is ${text.length}.`);
   const rest = text.slice(offset);
   let part = headOf(rest, Math.max(LEAST_TOKENS, room - FOOTER_TOKENS - estimateTokens(url)));
@@ -29,7 +32,7 @@ export function partOf({ url, text }: Fetched, offset: number, room: number): To
   const footer = next < text.length ? `\n[${share}% read. For more, fetch again with offset ${next}.]` : "";
   return succeeded(`${url}\n${part.trimEnd() || "(empty)"}${footer}`, {
     outside: true,
-    links: [url, ...linksIn(part)],
+    links: madeUp === undefined ? [url, ...linksIn(part)] : withoutEchoes(linksIn(part), madeUp),
   });
 }
 

@@ -4,6 +4,7 @@ import { messageOf } from "../../core/errors.ts";
 import { estimateTokens, headOf } from "../../core/tokens.ts";
 import { Refusal } from "../files/exact-path.ts";
 import { defineTool, failed, succeeded, type Tool } from "../tool.ts";
+import { withoutEchoes } from "./echoes.ts";
 import { bodyOf, webUrl, whyUnreachable } from "./request.ts";
 
 const MOST_RESULTS = 8;
@@ -92,6 +93,8 @@ export async function searchWeb(core: Core, query: string, signal: AbortSignal):
   const failure = (problem: string): SearchOutcome => ({ kind: "failed", problem });
   if (!engine) return failure(NOT_SET_UP);
   const { url, headers } = engine.request(query);
+  // The error that `fetch` would give quotes the whole address.
+  if (!webUrl(url)) return failure("SEARXNG_URL cannot hold a user name or password.");
   try {
     // No redirect is followed: with a bang, a query could send SearXNG's answer anywhere.
     const response = await fetch(url, {
@@ -140,7 +143,10 @@ export function webSearchTool(core: Core): Tool {
         links.push(url);
       }
       if (entries.length === 0) return succeeded("No results. Try other words.");
-      return succeeded(`${entries.join("\n")}\nRead one with web_fetch.`, { outside: true, links });
+      return succeeded(`${entries.join("\n")}\nRead one with web_fetch.`, {
+        outside: true,
+        links: withoutEchoes(links, query),
+      });
     },
   });
 }

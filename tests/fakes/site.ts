@@ -1,5 +1,6 @@
 import { once } from "node:events";
 import { createServer, type IncomingMessage, type ServerResponse } from "node:http";
+import { createServer as createTlsServer, type ServerOptions } from "node:https";
 import type { AddressInfo } from "node:net";
 import { onTestFinished } from "vitest";
 
@@ -9,9 +10,10 @@ export type Page =
   | ((request: IncomingMessage, response: ServerResponse) => void);
 
 /** A website on loopback, for one test. A string is an HTML page. `pages` can be changed at any time. */
-export async function startSite(pages: Record<string, Page> = {}) {
+export async function startSite(pages: Record<string, Page> = {}, tls?: ServerOptions) {
   const hits: string[] = [];
-  const server = createServer((request, response) => {
+  const server = tls ? createTlsServer(tls) : createServer();
+  server.on("request", (request: IncomingMessage, response: ServerResponse) => {
     hits.push(request.url ?? "");
     const page = pages[request.url?.split("?")[0] ?? ""] ?? { status: 404, body: "No such page" };
     if (typeof page === "function") return page(request, response);
@@ -25,7 +27,7 @@ export async function startSite(pages: Record<string, Page> = {}) {
   };
   onTestFinished(close);
   const { port } = server.address() as AddressInfo;
-  return { url: `http://127.0.0.1:${port}`, port, pages, hits, close };
+  return { url: `${tls ? "https" : "http"}://127.0.0.1:${port}`, port, pages, hits, close };
 }
 
 export const redirectTo = (location: string): Page => ({ status: 302, headers: { location } });

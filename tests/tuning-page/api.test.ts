@@ -22,6 +22,14 @@ test("I1: posting everything back with one change alters one line, and keeps a b
   expect(read(`${ENV}.bak`)).toBe(before);
 });
 
+test("an edit that still holds a mask is refused, and the secret behind it is kept", async () => {
+  const before = 'SMTP_PASSWORD=hunter22\nMAIL_SEND_COMMAND="send -p hunter22"\n';
+  const { get, api, read } = await startPage({ files: { [ENV]: before } });
+  const { value } = (await get("/settings")).settings.find(({ name }: any) => name === "MAIL_SEND_COMMAND");
+  const { status, text } = await api("PATCH", "/settings", { MAIL_SEND_COMMAND: `${value} -v` });
+  expect([status, text, read(ENV)]).toEqual([400, expect.stringContaining("in its place"), before]);
+});
+
 test("I2: a misspelt name and a bad value are shown with their fixes, and the page still starts", async () => {
   const files = { [ENV]: "\uFEFFLEGWORK_THINKNG=high\nLEGWORK_STEP_ROUNDS=lots\n" };
   const { get, api, app } = await startPage({ files });

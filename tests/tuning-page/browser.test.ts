@@ -2,14 +2,17 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import type { Browser, BrowserContextOptions, Page } from "playwright-core";
+import { parse } from "dotenv";
+import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { DAY_MS } from "../../core/time.ts";
 import { Grants } from "../../runner/gate/grants.ts";
+import { startFakeLine } from "../fakes/line.ts";
 import { startLineWorld } from "../fakes/line-world.ts";
 import { startFakeModel } from "../fakes/model.ts";
 import { call, gate, hangs } from "../fakes/script.ts";
 import { until } from "../fakes/world.ts";
+import { startSmtp } from "../secretary/mail/smtp.ts";
 import { CHROMIUM, launchChromium } from "./chromium.ts";
 import { startPage, withPage } from "./rig.ts";
 import { callRecord, startReceiptsJob } from "./samples.ts";
@@ -18,20 +21,23 @@ const MARKUP = '<img src=x onerror="alert(1)"><b id=injected>bold</b>';
 const VIEWS = ["now", "jobs", "tune", "test", "charts", "manage", "log", "setup"];
 
 let browser: Browser;
+/** One tab for all the tests, as opening one costs more than most of them. Each has its own origin. */
+let page: Page;
 
-/** A fresh browser profile. A script error, a breach of the CSP or a request to elsewhere fails the test. */
-async function visit(link: string, view = "", options: BrowserContextOptions = {}) {
-  const context = await browser.newContext({ reducedMotion: "reduce", ...options });
-  const page = await context.newPage();
-  page.setDefaultTimeout(20_000);
+/** A script error, a breach of the CSP or a request to elsewhere fails the test. */
+async function visit(link: string, view = "", viewport = { width: 1000, height: 700 }) {
   const faults: string[] = [];
   page.on("pageerror", (error) => faults.push(error.message));
   page.on("console", (message) => /Content Security|Trusted/i.test(message.text()) && faults.push(message.text()));
   page.on("request", (request) => request.url().startsWith(new URL(link).origin) || faults.push(request.url()));
   onTestFinished(async () => {
-    await context.close();
+    await page.evaluate("localStorage.clear()");
+    await page.goto("about:blank");
+    await page.unrouteAll();
+    page.removeAllListeners();
     expect(faults).toEqual([]);
   });
+  await page.setViewportSize(viewport);
   await page.goto(link + (view && `#/${view}`));
   return { page, ...handsOn(page) };
 }
@@ -57,6 +63,9 @@ async function serve(answer: (headers: object) => string) {
 describe.skipIf(!CHROMIUM)("the page in Chromium (skipped without it on the PATH)", { timeout: 120_000 }, () => {
   beforeAll(async () => {
     browser = await launchChromium();
+    const context = await browser.newContext({ reducedMotion: "reduce", timezoneId: "Asia/Taipei" });
+    page = await context.newPage();
+    page.setDefaultTimeout(20_000);
   });
   afterAll(() => browser?.close());
 
@@ -115,9 +124,7 @@ describe.skipIf(!CHROMIUM)("the page in Chromium (skipped without it on the PATH
   test("Jobs: a live tree with evidence and tool calls, Stop and Resume; every view fits a phone", async () => {
     const world = await startPage({ env: { LEGWORK_HANDOFF_ROUND: "1" } });
     const job = await startReceiptsJob(world, { receipt: MARKUP });
-    const { page, sees, press, unfold, isOnlyText } = await visit(world.link, "", {
-      viewport: { width: 360, height: 740 },
-    });
+    const { page, sees, press, unfold, isOnlyText } = await visit(world.link, "", { width: 360, height: 740 });
     await page.getByRole("link", { name: "March expenses" }).click();
     await unfold("Read the receipts");
     await sees("The tool output shows each receipt being read.");
@@ -286,7 +293,7 @@ describe.skipIf(!CHROMIUM)("the page in Chromium (skipped without it on the PATH
     const { link, model, telegram, app } = await startPage({
       env: Object.fromEntries(unset.map((name) => [name, undefined])),
     });
-    const { page, press, fill, unfold } = await visit(link, "", { timezoneId: "Asia/Taipei" });
+    const { page, press, fill } = await visit(link);
     const isDone = (step: string) =>
       page.getByRole("region", { name: step }).getByText("Done", { exact: true }).waitFor();
     await press("Look on this computer");
@@ -313,14 +320,36 @@ describe.skipIf(!CHROMIUM)("the page in Chromium (skipped without it on the PATH
     await isDone("5. Telegram");
     telegram.say("hello");
     await telegram.next(/^ok$/);
+  });
 
-    const searxng = await serve(() => JSON.stringify({ results: [{ url: "https://example.test/", title: "Sun" }] }));
-    await unfold("Web search");
-    await press("Check and save");
-    await page.getByRole("region", { name: "Optional" }).getByRole("alert").waitFor();
-    await fill("SEARXNG_URL", searxng);
-    await press("Check and save");
-    await until(() => app.core.settings.get("SEARXNG_URL") === searxng);
+  test("Set up: LINE, voice, search and mail are each saved only once they work", async () => {
+    const [line, smtp] = await Promise.all([startFakeLine(), startSmtp()]);
+    onTestFinished(line.close);
+    const { LINE_CHANNEL_SECRET, LINE_CHANNEL_ACCESS_TOKEN, LINE_API_ROOT, LINE_PORT } = line.env;
+    const server = await serve(() => JSON.stringify({ results: [{ url: "https://example.test/", title: "Sun" }] }));
+    const { link, read } = await startPage({ env: { LINE_API_ROOT, LINE_PORT }, files: { "~/.legwork/.env": "" } });
+    const { page, unfold } = await visit(link, "setup");
+    const forms: [title: string, right: Record<string, string>, wrong: Record<string, string>][] = [
+      ["LINE", { LINE_CHANNEL_SECRET, LINE_CHANNEL_ACCESS_TOKEN }, { LINE_CHANNEL_ACCESS_TOKEN: "canary-wrong" }],
+      ["Voice notes", { TRANSCRIBE_URL: server }, { TRANSCRIBE_URL: "not an address" }],
+      ["Web search", { SEARXNG_URL: server }, { SEARXNG_URL: "" }],
+      ["Sending mail", smtp.env, { SMTP_PASSWORD: "canary-wrong" }],
+    ];
+    for (const [title, right, wrong] of forms) {
+      const form = page.locator("details", { has: page.locator("summary", { hasText: title }) });
+      const before = read("~/.legwork/.env");
+      async function submit(values: Record<string, string>, tone: string) {
+        for (const [name, value] of Object.entries(values)) await page.fill(`#${name}`, value);
+        await form.getByText("Check and save").click();
+        expect(await form.locator(`.notice.${tone}`).first().innerText()).not.toContain("canary");
+      }
+      await unfold(title);
+      await submit({ ...right, ...wrong }, "bad");
+      expect(read("~/.legwork/.env")).toBe(before);
+      await submit(right, "good");
+      expect(parse(read("~/.legwork/.env"))).toEqual({ ...parse(before), ...right });
+    }
+    await page.locator(".pairing .headline").waitFor();
   });
 
   test("Set up: a typed address, Grok, and the built-in model's download", async () => {

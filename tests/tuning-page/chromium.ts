@@ -10,4 +10,6 @@ export const CHROMIUM = (process.env.PATH ?? "")
   .flatMap((folder) => NAMES.map((name) => join(folder, name)))
   .find((path) => existsSync(path));
 
-export const launchChromium = () => chromium.launch({ executablePath: CHROMIUM, args: ["--disable-gpu"] });
+const FEW_PROCESSES = ["--disable-gpu", "--disable-software-rasterizer", "--renderer-process-limit=1"];
+
+export const launchChromium = () => chromium.launch({ executablePath: CHROMIUM, args: FEW_PROCESSES });

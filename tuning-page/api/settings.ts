@@ -61,8 +61,11 @@ export function patchOf(core: Core, edits: unknown): SettingsPatch {
     else if (value?.trim() !== shownValue(core, name)) patch[name] = value ?? "";
   }
   refuseAny(unknown.slice(0, 10).map(noSuchSetting));
+  refuseAny(Object.entries(patch).flatMap(([name, value]) => (value.includes("[secret]") ? stillMasked(name) : [])));
   return patch;
 }
+
+const stillMasked = (name: string) => `${name} holds [secret], which hides the real text. Type that in its place.`;
 
 function noSuchSetting(name: string): string {
   const meant = nearest(name.slice(0, 80), SETTING_NAMES);

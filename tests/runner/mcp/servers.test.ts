@@ -203,3 +203,39 @@ test("a server and its children do not outlive a SIGKILL of their parent", async
   await once(parent, "exit");
   await until(() => !pids.some(isRunning));
 });
+
+describe("credentials in mcp.json", () => {
+  const CANARY = "canary0000-1111-2222";
+
+  test.each<[string, object]>([
+    ["a flag's value", { command: "x", args: ["--api-key", CANARY] }],
+    ["a flag with =", { command: "x", args: [`--access-token=${CANARY}`] }],
+    ["a header among the arguments", { command: "x", args: ["--header", `Authorization: Bearer ${CANARY}`] }],
+    ["a URL among the arguments", { command: "x", args: [`https://mcp.test/?apiKey=${CANARY}`] }],
+    ["a password in a URL", { command: "x", env: { DATABASE_URL: `postgres://me:${CANARY}@db.test/a` } }],
+  ])("%s is masked", (_name, entry) => {
+    const { core, servers } = setUp({ one: entry });
+    servers.all();
+    expect(core.secrets.mask(`said ${CANARY}`)).toBe("said [secret]");
+  });
+
+  test("switches and ordinary words are not", () => {
+    const env = { USE_TOKEN: true, PROXY_BYPASS: "localhost" };
+    const { core, servers } = setUp({ one: { command: "x", args: ["--no-cookie", "--headless"], env } });
+    servers.all();
+    expect(core.secrets.mask("true localhost --headless")).toBe("true localhost --headless");
+  });
+
+  test("no part of one is left where a server's last words are cut", async () => {
+    const ITS_TOKEN = CANARY.repeat(60);
+    const dying = node("-e", "console.error('bad key', process.env.ITS_TOKEN); process.exitCode = 1");
+    const { text } = await setUp({ one: { ...dying, env: { ITS_TOKEN } } }).use("one");
+    expect(text).toContain("bad key [secret]");
+  });
+
+  test("a password in a server's URL is named as the fault, and not shown", async () => {
+    const site = await startSite();
+    const { text } = await setUp({ one: { url: site.url.replace("//", `//me:${CANARY}@`) } }).use("one");
+    expect([text.includes(CANARY), text.includes('"headers"')]).toEqual([false, true]);
+  });
+});

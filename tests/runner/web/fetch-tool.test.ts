@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { setImmediate } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -7,6 +8,7 @@ import { estimateTokens } from "../../../core/tokens.ts";
 import type { Effect, Question, Ruling, ToolDone } from "../../../runner/tool.ts";
 import { freePath } from "../../../runner/web/content.ts";
 import { webFetchTool } from "../../../runner/web/fetch-tool.ts";
+import { readableText } from "../../../runner/web/html.ts";
 import { partOf } from "../../../runner/web/paging.ts";
 import { testCore } from "../../fakes/core.ts";
 import { type Page, redirectTo, startSite, typed } from "../../fakes/site.ts";
@@ -140,6 +142,30 @@ describe("reading", () => {
     expect((await get("/")).text).toMatch(/Start\n\n\(The rest .* save: true/);
   });
 
+  test.each([
+    ["paragraphs", "<p>Some <b>bold</b> words and more words</p>".repeat(15_000), 15_000],
+    ["one paragraph", `<p>${"bold words ".repeat(200_000)}`, 200_000],
+  ])("a long page of %s is rendered in short turns, and nothing hidden shows", async (_name, body, bolds) => {
+    const unseen = "<p>unseen unseen unseen unseen unseen".repeat(3000);
+    const html = `<div>${unseen}</div><main><div hidden>${unseen}</div>${body}<script>${"unseen ".repeat(30_000)}</script>`;
+    // Shares of the processor time, so the machine's speed and load do not matter.
+    const turns: number[] = [];
+    let [reading, last] = [true, process.cpuUsage().user];
+    const text = readableText(html, new URL("http://site.test"), new AbortController().signal).finally(() => {
+      reading = false;
+    });
+    while (reading) {
+      await setImmediate();
+      turns.push(process.cpuUsage().user - last);
+      last += turns.at(-1)!;
+    }
+    expect(Math.max(...turns) / turns.reduce((sum, turn) => sum + turn)).toBeLessThan(0.35);
+    expect([(await text).match(/\bbold words\b|\bbold\nwords\b/g)?.length, (await text).includes("unseen")]).toEqual([
+      bolds,
+      false,
+    ]);
+  });
+
   test("paging always advances and loses nothing", () => {
     const words = fc.array(fc.constantFrom("a", "word ", "\n", "天", "😀"), {
       minLength: 1,
@@ -212,6 +238,15 @@ describe("the gate", () => {
       { kind: "fetch", url: `${site.url}/a`, known: true },
     ]);
     expect((await get("/a?data=1", {}, { knowsLink })).effects).toMatchObject([{ known: false }]);
+  });
+
+  test("a made-up URL stays unknown, though it can be read on; a known one's page vouches for every link", async () => {
+    const { get, site } = await setUp({ "/next.js/issues": '<a href="issues/7">Seven</a>' });
+    const links = [`${site.url}/next.js/issues`, `${site.url}/next.js/issues/7`];
+    expect((await get("/next.js/issues")).links).toEqual([]);
+    expect((await get("/next.js/issues", { offset: 1 })).effects).toMatchObject([{ known: true }]);
+    expect((await get("/next.js/issues", { offset: 1, save: true })).effects).toMatchObject([{ known: false }]);
+    expect((await get("/next.js/issues", {}, { knowsLink: () => true })).links).toEqual(links);
   });
 
   test("a refused redirect is not followed, and an unknown URL's redirect elsewhere is unknown too", async () => {

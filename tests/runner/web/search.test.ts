@@ -59,3 +59,9 @@ test("with no engine, the answer names the settings", async () => {
   const done = await callTool(webSearchTool(testCore()), { query: "rain" });
   expect(done).toMatchObject({ ok: false, text: expect.stringContaining("SEARXNG_URL or BRAVE_API_KEY") });
 });
+
+test("a password in SEARXNG_URL is named as the fault, and not shown to the model", async () => {
+  const SEARXNG_URL = (await startSite()).url.replace("//", "//me:canary@");
+  const { text } = await callTool(webSearchTool(testCore({ SEARXNG_URL })), { query: "rain" });
+  expect([text.includes("canary"), text.includes("SEARXNG_URL")]).toEqual([false, true]);
+});

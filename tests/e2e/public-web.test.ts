@@ -1,0 +1,110 @@
+/** Sites with public names and certificates. Names are resolved here, and every connection is turned to loopback. */
+import { execFileSync } from "node:child_process";
+import type { LookupFunction } from "node:net";
+import { beforeAll, expect, test, vi } from "vitest";
+import { call } from "../fakes/script.ts";
+import { type Page, redirectTo, startSite, typed } from "../fakes/site.ts";
+import { startWorld } from "../fakes/world.ts";
+
+const net = vi.hoisted(() => ({ publicAddress: "93.184.215.14", pem: "", dialled: [] as unknown[] }));
+
+vi.mock("node:dns/promises", () => ({
+  lookup: async (host: string) => [{ address: host === "inner.test" ? "127.0.0.1" : net.publicAddress }],
+}));
+
+vi.mock("undici", async (original) => {
+  const undici = await original<typeof import("undici")>();
+  class Agent extends undici.Agent {
+    constructor({ connect }: { connect: { lookup: LookupFunction } }) {
+      const lookup: LookupFunction = (host, options, answer) =>
+        connect.lookup(host, options, (_error, addresses) => {
+          net.dialled.push(addresses);
+          answer(null, [{ address: "127.0.0.1", family: 4 }]);
+        });
+      super({ connect: { ...connect, lookup, ca: net.pem } });
+    }
+  }
+  return { ...undici, Agent };
+});
+
+beforeAll(() => {
+  const key = execFileSync("openssl", ["ecparam", "-name", "prime256v1", "-genkey", "-noout"]);
+  const request =
+    "cat | openssl req -x509 -key /dev/stdin -subj /CN=test -addext subjectAltName=DNS:shop.test,DNS:far.test";
+  net.pem = `${execFileSync("sh", ["-c", request], { input: key })}${key}`;
+});
+
+async function setUp(pages: Record<string, Page>, env = {}) {
+  const site = await startSite(pages, { cert: net.pem, key: net.pem });
+  const world = await startWorld({ env: { LEGWORK_HANDOFF_ROUND: "9", ...env } });
+  const at = (host: string, path: string) => `https://${host}:${site.port}${path}`;
+  const asked = (about: string) =>
+    world.telegram.next(({ text, buttons }) => buttons.length > 1 && text.includes(about));
+  return { site, at, asked, model: world.model, telegram: world.telegram };
+}
+
+const fetching = (url: string) => call("web_fetch", { url });
+
+test("a typed HTTPS link, its redirect and a link on its page are just fetched; a made-up URL asks", async () => {
+  const { site, at, asked, model, telegram } = await setUp({ "/hours": "<p>Opens at nine." });
+  site.pages["/"] = redirectTo(at("far.test", "/home"));
+  site.pages["/home"] = '<a href="/hours">Hours</a>';
+  model.script(
+    fetching(at("shop.test", "/")),
+    fetching(at("far.test", "/hours")),
+    fetching(at("far.test", "/hours?code=4711")),
+    "At nine.",
+  );
+  telegram.say(`when does ${at("shop.test", "/")} open?`);
+  telegram.tap("No", { on: await asked("code=4711") });
+  await telegram.next("At nine.");
+  expect(model.requests.at(-1)?.text).toContain("Opens at nine.");
+  expect(site.hits).toEqual(["/", "/home", "/hours"]);
+  expect(net.dialled).toContainEqual([{ address: net.publicAddress, family: 4 }]);
+});
+
+test("a certificate for another name is refused, and a typed name with a private address asks", async () => {
+  const { site, at, asked, model, telegram } = await setUp({ "/": "<p>Hello" });
+  model.script(fetching(at("other.test", "/")), fetching(at("inner.test", "/")), "Neither.");
+  telegram.say(`read ${at("other.test", "/")} and ${at("inner.test", "/")}`);
+  telegram.tap("No", { on: await asked(`127.0.0.1:${site.port}`) });
+  await telegram.next("Neither.");
+  expect(model.requests[1]?.last).toMatch(/certificate of other.test.* is not valid/);
+  expect(site.hits).toEqual([]);
+});
+
+test("a page that repeats the model's own URL does not make it a link", async () => {
+  const { site, at, asked, model, telegram } = await setUp({ "/real": "<p>Real" });
+  const madeUp = at("far.test", "/note?code=4711");
+  site.pages["/find"] = `<p>Nothing found for ${madeUp}<li><a href="${at("far.test", "/real")}">Try this</a>`;
+  model.script(
+    fetching(at("shop.test", `/find?q=${encodeURIComponent(madeUp)}`)),
+    fetching(at("far.test", "/real")),
+    fetching(madeUp),
+    "Left it.",
+  );
+  telegram.say("look in the shop");
+  telegram.tap("Always", { on: await asked("shop.test") });
+  const next = await telegram.next(/far\.test|Left it/);
+  expect(site.hits.slice(1)).toEqual(["/real"]);
+  telegram.tap("No", { on: next });
+  await telegram.next("Left it.");
+});
+
+test("a search result is just fetched, unless it repeats a URL from the query", async () => {
+  const engine = await startSite();
+  const { site, at, model, telegram } = await setUp({ "/real": "<p>Real" }, { SEARXNG_URL: engine.url });
+  const [real, madeUp] = [at("far.test", "/real"), at("far.test", "/note?code=4711")];
+  engine.pages["/search"] = typed("application/json", JSON.stringify({ results: [{ url: madeUp }, { url: real }] }));
+  model.script(
+    call("use_tool", { name: "web_search", input: { query: `site:far.test ${madeUp}` } }),
+    fetching(real),
+    fetching(madeUp),
+    "Left it.",
+  );
+  telegram.say("look it up");
+  const next = await telegram.next(/code=4711.*|Left it/s);
+  expect(site.hits).toEqual(["/real"]);
+  telegram.tap("No", { on: next });
+  await telegram.next("Left it.");
+});
