@@ -42,6 +42,7 @@ export function undoCommand(needs: Needs): { command: Command; actions: Record<s
       text: account(outcome, job?.name, core.workspace, lang),
       choices,
       joinsHistory: true,
+      ends: isWhole(outcome) ? "done" : "not-done",
     });
     return undefined;
   }
@@ -80,8 +81,10 @@ function jobsCalled(typed: string, jobs: JobSummary[]): JobSummary[] {
   return exact.length > 0 ? exact : jobs.filter(({ name }) => wanted && name.toLowerCase().includes(wanted));
 }
 
-function account({ files, setAsideIn }: Undoing, name: string | undefined, workspace: string, lang: Lang): string {
-  const whole = FATES.every((fate) => isDone(fate) || !files[fate]);
+const isWhole = ({ files }: Undoing) => FATES.every((fate) => isDone(fate) || !files[fate]);
+
+function account(undoing: Undoing, name: string | undefined, workspace: string, lang: Lang): string {
+  const { files, setAsideIn } = undoing;
   const lists = FATES.flatMap((fate) => {
     const paths = files[fate];
     if (!paths) return [];
@@ -90,5 +93,5 @@ function account({ files, setAsideIn }: Undoing, name: string | undefined, works
     return [`**${undoLines[fate][lang]}**\n${items.map((item) => `- ${item}`).join("\n")}`];
   });
   if (setAsideIn) lists.push(undoLines.setAside(setAsideIn, KEPT_DAYS)[lang]);
-  return [(whole ? undoLines.undone : undoLines.notAllUndone)(name)[lang], ...lists].join("\n\n");
+  return [(isWhole(undoing) ? undoLines.undone : undoLines.notAllUndone)(name)[lang], ...lists].join("\n\n");
 }

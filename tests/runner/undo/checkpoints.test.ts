@@ -4,7 +4,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import fc from "fast-check";
 import { expect, onTestFinished, test, vi } from "vitest";
+import { undoCommand } from "../../../bridge/commands/undo.ts";
 import type { Notice } from "../../../core/notice.ts";
+import type { Jobs } from "../../../orchestrator/jobs.ts";
 import type { Effect } from "../../../runner/tool.ts";
 import { TICK_MS } from "../../../runner/undo/blame.ts";
 import { Checkpoints } from "../../../runner/undo/checkpoints.ts";
@@ -246,6 +248,20 @@ test("when an old version is lost, undo says so and keeps the new files", async 
   await settle("w");
   expect(await undo("w")).toEqual({ lost: ["big"], spared: ["backup"] });
   expect(read("backup")).toBe("precious\n");
+});
+
+test("the reply to /undo closes the request, as done only if all came back", async () => {
+  const { core, checkpoints, shell, settle, byHand } = setUp();
+  const told: Notice[] = [];
+  const jobs = () => ({ recent: () => [] }) as unknown as Jobs;
+  const { command } = undoCommand({ core, checkpoints, jobs, notify: (notice) => told.push(notice) });
+  for (const work of ["a", "b"]) {
+    await shell(work, `echo made >${work}`);
+    await settle(work);
+  }
+  await byHand("echo mine >a");
+  for (const _ of ["b", "a"]) await command.run("", { chat: "terminal:1", lang: "en" });
+  expect(told.map(({ ends }) => ends)).toEqual(["done", "not-done"]);
 });
 
 test("a folder with too many files is announced before the command", async () => {
