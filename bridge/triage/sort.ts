@@ -3,6 +3,7 @@ import { shorten } from "../../core/tokens.ts";
 import type { JobSummary } from "../../orchestrator/jobs.ts";
 import type { Runner } from "../../runner/runner.ts";
 import type { Scope } from "../../runner/scope.ts";
+import { readsAsOwnTask } from "./own-task.ts";
 
 export type Sortable = Pick<JobSummary, "goal" | "question">;
 export type Sorted<Job> = { route: "new" } | { route: "add" | "unsure"; job: Job };
@@ -45,5 +46,6 @@ export async function sortMessage<Job extends Sortable>(
   const { route } = decision.value;
   const job = shown.length === 1 ? latest : shown[decision.value.job - 1];
   if (route === "new") return { route };
-  return job ? { route, job } : { route: "unsure", job: latest };
+  if (!job) return { route: "unsure", job: latest };
+  return { route: !job.question?.open && readsAsOwnTask(text, job.goal) ? "unsure" : route, job };
 }

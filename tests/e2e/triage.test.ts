@@ -103,3 +103,9 @@ test("with two things running, stop asks which", async () => {
   await telegram.next("Stopped");
   expect(world.app.jobs.active()).toHaveLength(1);
 });
+
+test("an addition that reads like a task of its own is asked about", async () => {
+  const { telegram } = await withJob("add");
+  telegram.say("remind me to call the bank");
+  await telegram.next("something new?");
+});

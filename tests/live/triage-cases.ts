@@ -1,33 +1,72 @@
-/** Model-labelled messages that arrive while one job runs: `add` belongs to the job, `new` does not. */
+/**
+ * Model-labelled messages that arrive while one job runs: `add` belongs to the job, `new` does not. Triage was
+ * tuned on other messages; keep it so, or write new ones.
+ */
 export const TRIAGE_CASES: { goal: string; add: string[]; new: string[] }[] = [
   {
-    goal: "Total the receipts in receipts/ and write a summary to summary.md",
-    add: ["also add a grand total", "skip the ones from March", "put the amounts in euros", "make it a table", "can you sort them by date too?"],
-    new: ["remind me to call Mum at six", "write a haiku about rain", "what is the capital of Peru?", "check how much disk space is left", "translate 'good luck' into French"],
+    goal: "Go through the bank statements in bank/ and list my subscriptions",
+    add: [
+      "include the yearly ones",
+      "ignore anything under five dollars",
+      "show the monthly cost for each",
+      "2026 is enough",
+      "could you flag the duplicates as well?",
+    ],
+    new: [
+      "wake me at 7 tomorrow",
+      "give me three names for a cat",
+      "when is Easter?",
+      "zip up the thesis folder",
+      "email Sam that the meeting moved",
+    ],
   },
   {
-    goal: "Sort my Downloads folder into subfolders by file type",
-    add: ["leave the PDFs where they are", "don't delete anything", "put screenshots in their own folder", "by year instead", "and list what you moved"],
-    new: ["draft a mail to Chen saying I am late", "remember that my bike lock code is 4417", "how long should I boil an egg?", "fix the typo in notes.txt", "tell me a joke"],
+    goal: "Rename the scans in scans/ after their date and sender",
+    add: [
+      "use underscores, no spaces",
+      "keep a copy of the originals",
+      "year first please",
+      "tax letters go in a subfolder",
+      "tell me about any you can't read",
+    ],
+    new: [
+      "remind me to water the plants tonight",
+      "open todo.md",
+      "I need a birthday message for my aunt",
+      "is it going to rain today?",
+      "convert 30 miles to km",
+    ],
   },
   {
-    goal: "Fix the failing tests in the shop project",
-    add: ["don't change the test files", "run the linter afterwards as well", "the bug is probably in cart.js", "commit it when they pass", "only the checkout tests matter"],
-    new: ["set a timer for 20 minutes", "summarise report.pdf", "thanks!", "find me a recipe for pancakes", "resize the photos in holiday/ to 800 pixels"],
+    goal: "Upgrade the blog project to the new framework version",
+    add: [
+      "work on a separate branch",
+      "the comments plugin can go",
+      "update the README afterwards",
+      "stay on Node 20",
+      "make sure the RSS feed still builds",
+    ],
+    new: [
+      "good morning",
+      "count the lines in diary.txt",
+      "find a hotel in Kyoto for May",
+      "my passport number is X1234567, keep that",
+      "play some jazz",
+    ],
   },
   {
-    goal: "把 invoices 資料夾裡的發票加總，寫成一份報告",
-    add: ["順便算一下平均", "三月的不要算", "金額改用美元", "報告用表格呈現", "可以也按日期排序嗎"],
-    new: ["提醒我六點去接小孩", "幫我寫一首關於下雨的詩", "新竹天氣", "看一下硬碟還剩多少空間", "把「生日快樂」翻成日文"],
+    goal: "把今年的會議紀錄整理成一份摘要",
+    add: ["每個月分一段", "決議事項要列出來", "一月的可以跳過", "控制在一頁以內", "最後也附上待辦清單"],
+    new: ["明天早上七點叫我起床", "幫貓取三個名字", "中秋節是幾號？", "壓縮一下論文資料夾", "寫信跟小王說會議改期"],
   },
   {
-    goal: "把旅行的照片依日期分資料夾",
-    add: ["重複的照片只留一張", "影片不要動", "資料夾名稱加上地點", "改成依月份分", "分完後告訴我每個資料夾有幾張"],
-    new: ["幫我寫信給陳經理說我會晚到", "記住我的車位是 B2-17", "水煮蛋要煮多久？", "把 notes.txt 的錯字改掉", "講個笑話"],
+    goal: "清理下載資料夾裡超過一年的檔案",
+    add: ["安裝檔直接刪掉", "合約要留著", "先列清單給我看", "把大檔案移到外接硬碟", "改成超過半年的"],
+    new: ["晚上提醒我倒垃圾", "打開 todo.md", "我需要一段給阿姨的生日祝福", "今天會下雨嗎", "三十英里換算成公里"],
   },
   {
-    goal: "比較這三家廠商的報價單，整理成比較表",
-    add: ["運費也要算進去", "第二家不用比了", "最便宜的用粗體標出來", "存成 CSV", "再加一欄交貨天數"],
-    new: ["二十分鐘後叫我", "幫我摘要 meeting.md", "加油", "推薦一本科幻小說", "把桌面的截圖壓縮成 zip"],
+    goal: "把產品說明書翻譯成英文",
+    add: ["用美式拼法", "型號不用翻", "語氣正式一點", "圖說也要翻", "翻完後存成 Word"],
+    new: ["晚安", "算一下 diary.txt 有幾行", "找五月京都的飯店", "記住我的護照號碼是 X1234567", "放點爵士樂"],
   },
 ];
