@@ -22,6 +22,7 @@ export interface Typing {
 
 interface Row extends Chosen {
   offer: string;
+  chat: string;
   label: string;
   words: string;
   /** Nothing else has been said in the chat since. */
@@ -137,7 +138,10 @@ export class Choices {
   }
 
   #use(row: Row | undefined): Chosen | undefined {
-    if (row && !row.on_card) this.core.db.run("DELETE FROM choices WHERE offer = ?", row.offer);
+    if (!row || row.on_card) return row;
+    this.core.db.run("DELETE FROM choices WHERE offer = ?", row.offer);
+    // Typing "Send" a second time must not fall through to an older draft.
+    this.core.db.run("UPDATE choices SET lasts = 0 WHERE chat = ? AND label = ?", row.chat, row.label);
     return row;
   }
 }

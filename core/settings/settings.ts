@@ -78,6 +78,7 @@ export class Settings extends EventEmitter<{ change: [names: SettingName[]] }> {
     const [pinned, inFile] = [this.env[name]?.trim(), saved[name]?.trim()];
     if (kind === "secret") for (const value of [pinned, inFile]) this.secrets.add(value ?? "");
     const typed = pinned || inFile;
+    if (typed?.includes("@")) this.secrets.add(URL.parse(typed)?.password ?? "");
     if (!typed) return { value: fallback, source: "default" };
     const read = reader.safeParse(typed);
     if (!read.success) {

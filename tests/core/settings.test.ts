@@ -67,3 +67,8 @@ test("a secret is masked in the log, however it is escaped", () => {
   expect(readFileSync(paths.log, "utf8")).not.toContain("canary");
   expect(printed).toEqual(["refused [secret]"]);
 });
+
+test("a password inside an address is a secret too", () => {
+  const { secrets } = testCore({ LOCAL_BASE_URL: "http://me:canary-0000@localhost:8080" });
+  expect(secrets.mask("http://me:canary-0000@localhost:8080")).toBe("http://me:[secret]@localhost:8080");
+});
