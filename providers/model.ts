@@ -46,8 +46,8 @@ export interface ModelRequest {
   /** Makes this a decision: the reply is JSON of this shape, and `tools` are sent only to keep the cached prefix. */
   schema?: { name: string; json: Record<string, unknown> };
   /**
-   * The reply should call one of these tools. A server that handles tool calls itself is left to choose; for the
-   * others, a schema holds the model to it.
+   * The reply should call one of these tools or, if the list is empty, probably none. A server that handles tool
+   * calls itself is left to choose; on the others a schema holds the model to a call, and a hint steers it from one.
    */
   expects?: readonly string[];
   temperature: number;

@@ -17,11 +17,15 @@ const WORKING = [
   "use_tool",
 ];
 const MOST_PATHS_TRIED = 10;
+const SHORT_QUESTION = /^[^\n]{1,200}[?？]$/;
+/** A question with any of these may be about the owner, their computer or the present, or may ask for something. */
+const MAY_NEED_TOOLS =
+  /\b(?:I|me|my|our|you|this|these|here|there|files?|folders?|disk|memory|space|running|installed|computer|today|tomorrow|now|latest|current|news|weather|price)\b|https?:|[我你這幫請]|檔案|資料夾|硬碟|電腦|今天|明天|現在|最新|新聞|天氣|價|私|この|今日|ファイル/i;
 
 /**
  * The tools of which the next reply should call one, where code can tell. The weakest models otherwise talk about
  * work, or write from files that they never opened. So a step starts with a call, and a message that names
- * a file starts with a look.
+ * a file starts with a look. They also reach for a tool to answer a general question, so that expects none.
  */
 export function expectedTools(core: Core, entries: readonly Entry[], progress: Progress): string[] | undefined {
   const last = entries.at(-1);
@@ -30,7 +34,9 @@ export function expectedTools(core: Core, entries: readonly Entry[], progress: P
 
   const called = entries.flatMap(({ message }) => (message.role === "assistant" && message.calls) || []);
   const isUnread = (path: string) => !called.some((call) => call.arguments.includes(path));
-  const named = pathsIn((last.ownerWords ?? "").slice(0, 4000)).slice(0, MOST_PATHS_TRIED);
+  const words = last.ownerWords ?? "";
+  const named = pathsIn(words.slice(0, 4000)).slice(0, MOST_PATHS_TRIED);
+  if (named.length === 0 && SHORT_QUESTION.test(words) && !MAY_NEED_TOOLS.test(words)) return [];
   // Chinese and Japanese words stick to both ends of a name.
   const readings = named.flatMap(({ text }) => [text, text.replace(/^[^ -~]+|[^ -~]+$/g, "")]);
   return readings.some((path) => isUnread(path) && isFile(core, path)) ? LOOKING : undefined;

@@ -8,7 +8,7 @@ import type { Lessons } from "../wire/lessons.ts";
 import { alternate } from "../wire/turns.ts";
 import { ChatStream, chatMessage } from "./chat.ts";
 import { type LocalModel, LocalServer } from "./server.ts";
-import { callSchemaFor, fromStyle, inStyle, type ToolStyle } from "./tool-styles.ts";
+import { callSchemaFor, fromStyle, hintFor, inStyle, type ToolStyle } from "./tool-styles.ts";
 
 const LEAST_OUTPUT_TOKENS = 256;
 
@@ -114,7 +114,10 @@ export class LocalProvider implements Provider {
     const tools = style === "constrained" ? [] : call.tools;
     const body = {
       model: model.id,
-      messages: alternate(inStyle(style, messages, call.tools), !model.facts.lenient).map(chatMessage),
+      messages: alternate(
+        inStyle(style, [...messages, ...hintFor(style, call.expects)], call.tools),
+        !model.facts.lenient,
+      ).map(chatMessage),
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
       stream: true,
       ...options,

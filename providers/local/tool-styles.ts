@@ -73,6 +73,12 @@ export function inStyle(
   return asText.toSpliced(asText[0]?.role === "system" ? 1 : 0, 0, { role: "system", content: toolList(tools) });
 }
 
+/** For a reply that should need no tool. It is not stored, so the next request has only the answer to read again. */
+export function hintFor(style: ToolStyle, expects: readonly string[] | undefined): Message[] {
+  if (style !== "tagged" || expects?.length !== 0) return [];
+  return [{ role: "user", content: "If you know the answer, say it in plain text, with no tool call." }];
+}
+
 /** The schema that makes a reply one call, where the style needs that or code knows that a call is due. */
 export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expects: readonly string[] = []) {
   if (style === "native" || tools.length === 0) return undefined;

@@ -7,7 +7,7 @@ test("a plain question is one message; a question about a file gets an opening l
   const world = await startLive({ files: NOTES });
   const { said } = world;
   const chat = converse(world);
-  chat.say("In one word, what is the capital of France?");
+  chat.say("What is the capital of France?");
   await chat.until(() => said().length > 0 && world.isIdle());
   expect(said()).toEqual([expect.stringContaining("Paris")]);
   expect(world.rows("SELECT 1 FROM model_calls")).toHaveLength(1);
@@ -25,7 +25,7 @@ test("the same through legwork ask", async () => {
     console.log(`$ legwork ask "${text}"\n${result.stderr}${result.stdout}exit ${result.code}`);
     return result;
   };
-  expect(await ask("In one word, what is the capital of France?")).toEqual({
+  expect(await ask("What is the capital of France?")).toEqual({
     code: 0,
     stdout: expect.stringContaining("Paris"),
     stderr: "",

@@ -16,7 +16,7 @@ test("three CSV files become a named job with steps, while a second question is 
   chat.say("Total each of these three CSV files and write a summary to summary.md: jan.csv, feb.csv, mar.csv");
   await chat.until(() => world.jobs()[0]?.steps.length > 0 || (said().length > 0 && world.isIdle()));
   expect(world.jobs()).toHaveLength(1);
-  chat.say("In one word, what is the capital of Japan?");
+  chat.say("What is the capital of Japan?");
   await chat.until(() => said().some((text) => text.includes("Tokyo")) || world.isIdle());
   expect(world.isIdle()).toBe(false);
   await chat.until(world.isIdle);

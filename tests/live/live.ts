@@ -24,8 +24,11 @@ export async function startLive({ env = {}, files = {} } = {}) {
     /** The chat's messages, less those that only say that a slow model is still reading. */
     said: () => world.telegram.messages.map(({ text }) => text).filter((text) => !text.startsWith("Still working")),
     jobs: () => rows("SELECT body FROM jobs").map(({ body }) => JSON.parse(body)),
-    /** No message is unanswered, and no job is open. */
-    isIdle: () => rows("SELECT 1 FROM turns UNION SELECT 1 FROM jobs WHERE open = 1").length === 0,
+    /** Nothing more will happen until the owner speaks. */
+    isIdle: () =>
+      rows(
+        "SELECT 1 FROM turns WHERE turn ->> 'state' != 'waiting' UNION SELECT 1 FROM jobs WHERE body ->> '$.state.kind' IN ('working', 'pausing')",
+      ).length === 0,
   });
 }
 
