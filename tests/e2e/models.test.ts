@@ -114,7 +114,7 @@ test("W1: a call written as text passes the gate like any other", async () => {
   });
   const read = (path: string) => `<tool_call>{"name":"read_file","args":{"path":"${path}"}}</tool_call>`;
   model.script(read("a.txt"), read("~/.legwork/.env"), "That is all.");
-  await ask("what is in a.txt?", "That is all.");
+  await ask("read my files", "That is all.");
   expect(model.requests[2].text).toContain("4417");
   expect(model.requests[2].text).not.toContain("canary");
 });
