@@ -25,21 +25,24 @@ const MAY_NEED_TOOLS =
 /**
  * The tools of which the next reply should call one, where code can tell. The weakest models otherwise talk about
  * work, or write from files that they never opened. So a step starts with a call, and a message that names
- * a file starts with a look. They also reach for a tool to answer a general question, so that expects none.
+ * files starts with a look at each. They also reach for a tool to answer a general question, so that expects none.
  */
 export function expectedTools(core: Core, entries: readonly Entry[], progress: Progress): string[] | undefined {
-  const last = entries.at(-1);
-  if (progress.rounds > 0 || !last) return undefined;
-  if (last.mark === "pinned" && entries.length === 1) return WORKING;
+  if (entries.length === 1 && entries[0]?.mark === "pinned") return WORKING;
+  const request = entries.findLast(({ mark }) => mark !== undefined);
+  if (request?.mark !== "request" || progress.sentBack.length > 0) return undefined;
 
+  const words = request.ownerWords ?? "";
+  const named = pathsIn(words.slice(0, 4000)).slice(0, MOST_PATHS_TRIED);
+  const isGeneral = named.length === 0 && SHORT_QUESTION.test(words) && !MAY_NEED_TOOLS.test(words);
+  if (isGeneral) return progress.rounds === 0 ? [] : undefined;
+
+  // Chinese and Japanese words stick to both ends of a name.
+  const readings = new Set(named.flatMap(({ text }) => [text, text.replace(/^[^ -~]+|[^ -~]+$/g, "")]));
+  const files = [...readings].filter((path) => isFile(core, path));
   const called = entries.flatMap(({ message }) => (message.role === "assistant" && message.calls) || []);
   const isUnread = (path: string) => !called.some((call) => call.arguments.includes(path));
-  const words = last.ownerWords ?? "";
-  const named = pathsIn(words.slice(0, 4000)).slice(0, MOST_PATHS_TRIED);
-  if (named.length === 0 && SHORT_QUESTION.test(words) && !MAY_NEED_TOOLS.test(words)) return [];
-  // Chinese and Japanese words stick to both ends of a name.
-  const readings = named.flatMap(({ text }) => [text, text.replace(/^[^ -~]+|[^ -~]+$/g, "")]);
-  return readings.some((path) => isUnread(path) && isFile(core, path)) ? LOOKING : undefined;
+  return progress.rounds < files.length && files.some(isUnread) ? LOOKING : undefined;
 }
 
 function isFile({ workspace, paths }: Core, path: string): boolean {

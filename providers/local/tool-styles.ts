@@ -34,7 +34,8 @@ const gistOf = (text: string, calls: readonly ToolCall[]) =>
 function tagged({ content, calls = [], native }: AssistantMessage, tools: readonly ToolSpec[]): string {
   if (calls.length === 0) return content;
   const wrote = isObject(native) && typeof native.wrote === "string" ? native.wrote : "";
-  const found = callsInText(wrote, tools);
+  // Shown its own untagged JSON, a model takes the call for undone and makes it again.
+  const found = wrote.includes("<tool_call>") ? callsInText(wrote, tools) : undefined;
   if (found && gistOf(found.text, found.calls) === gistOf(content, calls)) return wrote;
   return [content, ...calls.map((call) => `<tool_call>\n${written(call)}\n</tool_call>`)].filter(Boolean).join("\n");
 }
@@ -83,8 +84,20 @@ export function hintFor(style: ToolStyle, expects: readonly string[] | undefined
 export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expects: readonly string[] = []) {
   if (style === "native" || tools.length === 0) return undefined;
   const expected = tools.filter(({ name }) => expects.includes(name));
-  if (expected.length > 0) return schemaOfCalls(expected);
+  if (expected.length > 0) return schemaOfCalls(expected.map(withRequiredOnly));
   return style === "constrained" ? oneCallSchema(tools) : undefined;
+}
+
+/** Under a schema, a weak model fills in every argument that it is offered. */
+function withRequiredOnly(tool: ToolSpec): ToolSpec {
+  const { properties, required } = tool.parameters;
+  const kept = Object.entries(isObject(properties) ? properties : {}).filter(
+    ([name]) => Array.isArray(required) && required.includes(name),
+  );
+  return {
+    ...tool,
+    parameters: { ...tool.parameters, properties: Object.fromEntries(kept), additionalProperties: false },
+  };
 }
 
 export const oneCallSchema = (tools: readonly ToolSpec[]) => schemaOfCalls([REPLY, ...tools]);
