@@ -10,6 +10,7 @@ import { type ModelFailure, passesByItself } from "../providers/model.ts";
 import { contextOf } from "./context.ts";
 import { BATCH_ITEMS, itemsOf, MOST_ITEMS } from "./items.ts";
 import { additionsIn, type Job } from "./job.ts";
+import { stepsForOwedFiles } from "./owed-files.ts";
 import {
   afterReplan,
   batchesOf,
@@ -80,7 +81,7 @@ function make(move: Move, job: Job, worker: Worker): Outcome {
     case "replan":
       return replan(job, worker);
     case "test":
-      return runRequiredTests(job, worker);
+      return testWhole(job, worker);
     case "report":
       return writeReport(job, worker);
   }
@@ -104,7 +105,8 @@ async function plan(job: Job, worker: Worker): Outcome {
   const steps = reply.value ? stepsFrom(reply.value, most) : [];
   return {
     kind: "planned",
-    name: nameFrom(reply.value?.name ?? ""),
+    // Beside a list of tools, a weak model takes "name" to mean one of them.
+    name: nameFrom(reply.value?.name.replace(/^(?:[a-z]+_[a-z]+|shell)$/, "") ?? ""),
     steps: steps.length > 0 ? steps : [wholeGoalStep(job)],
     // Only a plan of several steps can be trusted to have found a place for the additions.
     pins: steps.length > 1 ? job.pins.length : 0,
@@ -248,8 +250,11 @@ async function replan(job: Job, worker: Worker): Outcome {
   return { kind: "planned", steps: afterReplan(job, steps), pins };
 }
 
-/** The owner's keep-rules may require tests of a finished job. If they fail, it gets one step to put that right. */
-async function runRequiredTests(job: Job, { confinement, signal }: Worker): Outcome {
+/** A finished job must have the files that were asked for, and pass the owner's required tests. Each gets one repair. */
+async function testWhole(job: Job, worker: Worker): Outcome {
+  const { confinement, signal } = worker;
+  const owed = await stepsForOwedFiles(job, worker);
+  if (owed.length > 0) return { kind: "planned", steps: owed, pins: job.pinsPlanned };
   const tests = await confinement.runRequiredTests(job.scope, signal);
   const repair = tests?.kind === "failed" && !job.repaired ? repairStep(job, tests) : undefined;
   return { kind: "tested", tests: tests ?? { kind: "none" }, repair };

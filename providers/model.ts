@@ -35,6 +35,12 @@ export interface ToolSpec {
   parameters: Record<string, unknown>;
 }
 
+export interface Expected {
+  tools: readonly string[];
+  /** What a `path` argument should be one of. */
+  paths?: readonly string[];
+}
+
 export interface ModelRequest {
   tier: Tier;
   priority: Priority;
@@ -46,10 +52,10 @@ export interface ModelRequest {
   /** Makes this a decision: the reply is JSON of this shape, and `tools` are sent only to keep the cached prefix. */
   schema?: { name: string; json: Record<string, unknown> };
   /**
-   * The reply should call one of these tools or, if the list is empty, probably none. A server that handles tool
+   * The reply should call one of its tools or, if there are none, probably none. A server that handles tool
    * calls itself is left to choose; on the others a schema holds the model to a call, and a hint steers it from one.
    */
-  expects?: readonly string[];
+  expects?: Expected;
   temperature: number;
   maxTokens?: number;
   /** Sends this call to Grok and nowhere else. It is ignored unless `canEscalate()`. */

@@ -2,6 +2,7 @@ import { statSync } from "node:fs";
 import type { Core } from "../core/core.ts";
 import { pathsIn } from "../core/mentions.ts";
 import { resolvePath } from "../core/paths.ts";
+import type { Expected } from "../providers/model.ts";
 import type { Entry, Progress } from "./transcripts.ts";
 
 const LOOKING = ["read_file", "shell"];
@@ -16,6 +17,10 @@ const WORKING = [
   "draft_mail",
   "use_tool",
 ];
+const ASKED_BY_NAME: [RegExp, string][] = [
+  [/^(?:please )?remind me (?:in|at|on|to|every|tomorrow|tonight)\b|^[^?？不別]{2,20}提醒我[^?？]*$/i, "set_timer"],
+  [/^(?:please )?remember (?:that|my)\b[^?]*$|^請?(?:幫我)?記住[^?？]*$/i, "remember"],
+];
 const MOST_PATHS_TRIED = 10;
 const SHORT_QUESTION = /^[^\n]{1,200}[?？]$/;
 /** A question with any of these may be about the owner, their computer or the present, or may ask for something. */
@@ -25,24 +30,29 @@ const MAY_NEED_TOOLS =
 /**
  * The tools of which the next reply should call one, where code can tell. The weakest models otherwise talk about
  * work, or write from files that they never opened. So a step starts with a call, and a message that names
- * files starts with a look at each. They also reach for a tool to answer a general question, so that expects none.
+ * files starts with a look at each. A plain "remind me" or "remember" gets its tool.
+ * They also reach for a tool to answer a general question, so that expects none.
  */
-export function expectedTools(core: Core, entries: readonly Entry[], progress: Progress): string[] | undefined {
-  if (entries.length === 1 && entries[0]?.mark === "pinned") return WORKING;
+export function expectedTools(core: Core, entries: readonly Entry[], progress: Progress): Expected | undefined {
+  if (entries.length === 1 && entries[0]?.mark === "pinned") return { tools: WORKING };
   const request = entries.findLast(({ mark }) => mark !== undefined);
   if (request?.mark !== "request" || progress.sentBack.length > 0) return undefined;
 
   const words = request.ownerWords ?? "";
+  const asked = progress.rounds === 0 && ASKED_BY_NAME.find(([pattern]) => pattern.test(words));
+  if (asked) return { tools: [asked[1]] };
+
   const named = pathsIn(words.slice(0, 4000)).slice(0, MOST_PATHS_TRIED);
   const isGeneral = named.length === 0 && SHORT_QUESTION.test(words) && !MAY_NEED_TOOLS.test(words);
-  if (isGeneral) return progress.rounds === 0 ? [] : undefined;
+  if (isGeneral) return progress.rounds === 0 ? { tools: [] } : undefined;
 
   // Chinese and Japanese words stick to both ends of a name.
   const readings = new Set(named.flatMap(({ text }) => [text, text.replace(/^[^ -~]+|[^ -~]+$/g, "")]));
   const files = [...readings].filter((path) => isFile(core, path));
   const called = entries.flatMap(({ message }) => (message.role === "assistant" && message.calls) || []);
   const isUnread = (path: string) => !called.some((call) => call.arguments.includes(path));
-  return progress.rounds < files.length && files.some(isUnread) ? LOOKING : undefined;
+  const paths = files.filter(isUnread);
+  return progress.rounds < files.length && paths.length > 0 ? { tools: LOOKING, paths } : undefined;
 }
 
 function isFile({ workspace, paths }: Core, path: string): boolean {

@@ -87,6 +87,11 @@ export const jobLines = {
     zh: `把後來完成的項目補進結果：${tasks}`,
     ja: `後から済んだ分を結果に反映する：${tasks}`,
   }),
+  owedFileTask: (path: string): Line => ({
+    en: `Write ${path}, as the request asks`,
+    zh: `依要求寫出 ${path}`,
+    ja: `依頼どおり ${path} を書く`,
+  }),
   repairTask: (command: string): Line => ({
     en: `Make the required tests pass: ${command}`,
     zh: `讓規定的測試通過：${command}`,

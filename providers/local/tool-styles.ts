@@ -1,5 +1,5 @@
 import { isObject, parseJson } from "../json.ts";
-import type { AssistantMessage, Message, ToolCall, ToolSpec } from "../model.ts";
+import type { AssistantMessage, Expected, Message, ToolCall, ToolSpec } from "../model.ts";
 import type { Completion } from "../provider.ts";
 import { callsInText, nameInBrokenCall } from "../reply/text-calls.ts";
 import { splitThinking } from "../reply/thinking.ts";
@@ -75,28 +75,34 @@ export function inStyle(
 }
 
 /** For a reply that should need no tool. It is not stored, so the next request has only the answer to read again. */
-export function hintFor(style: ToolStyle, expects: readonly string[] | undefined): Message[] {
-  if (style !== "tagged" || expects?.length !== 0) return [];
+export function hintFor(style: ToolStyle, expects: Expected | undefined): Message[] {
+  if (style !== "tagged" || expects?.tools.length !== 0) return [];
   return [{ role: "user", content: "If you know the answer, say it in plain text, with no tool call." }];
 }
 
 /** The schema that makes a reply one call, where the style needs that or code knows that a call is due. */
-export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expects: readonly string[] = []) {
+export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expects?: Expected) {
   if (style === "native" || tools.length === 0) return undefined;
-  const expected = tools.filter(({ name }) => expects.includes(name));
-  if (expected.length > 0) return schemaOfCalls(expected.map(withRequiredOnly));
+  const expected = tools.filter(({ name }) => expects?.tools.includes(name));
+  if (expected.length > 0) return schemaOfCalls(expected.map((tool) => narrowed(tool, expects?.paths)));
   return style === "constrained" ? oneCallSchema(tools) : undefined;
 }
 
-/** Under a schema, a weak model fills in every argument that it is offered. */
-function withRequiredOnly(tool: ToolSpec): ToolSpec {
+/** Under a schema, a weak model fills in every argument that it is offered, and makes up folders. */
+function narrowed(tool: ToolSpec, paths: Expected["paths"]): ToolSpec {
   const { properties, required } = tool.parameters;
   const kept = Object.entries(isObject(properties) ? properties : {}).filter(
     ([name]) => Array.isArray(required) && required.includes(name),
   );
   return {
     ...tool,
-    parameters: { ...tool.parameters, properties: Object.fromEntries(kept), additionalProperties: false },
+    parameters: {
+      ...tool.parameters,
+      properties: Object.fromEntries(
+        kept.map(([name, schema]) => [name, name === "path" && paths ? { enum: paths } : schema]),
+      ),
+      additionalProperties: false,
+    },
   };
 }
 

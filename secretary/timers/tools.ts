@@ -110,8 +110,7 @@ export function setTimerTool(parts: TimerToolParts): Tool {
       const daily = time
         ? ` If the owner asked for every day, call again with when "${time.minute} ${time.hour} * * *".`
         : "";
-      const change = `use_tool {"name":"timers","input":{"which":"#${timer.id}","when":"HH:MM"}}`;
-      return succeeded(`Set ${summaryOf(timer)}.${daily} If asked later to move it: ${change}`, { receipt: "timer" });
+      return succeeded(`Set ${summaryOf(timer)}.${daily}`, { receipt: "timer" });
     },
   });
 }

@@ -14,6 +14,7 @@ test("a model with no native tool calls is held to a look at a file that the own
   await telegram.next("It is seven.");
   const [first, second] = model.requests.slice(-2).map(offered);
   expect(first).toEqual(["read_file", "shell"]);
+  expect(JSON.stringify(model.requests.at(-2).body.response_format)).toContain('{"enum":["a.txt"]}');
   expect(second).toContain("reply");
 });
 
