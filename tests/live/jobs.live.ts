@@ -9,18 +9,24 @@ const CSV_FILES = {
   "mar.csv": "item,amount\nsoap,40\nsalt,5\n",
 };
 
-test("three CSV files become a named job with steps, while a second question is answered", async () => {
-  const world = await startLive({ files: CSV_FILES });
-  const { said } = world;
-  const chat = converse(world);
-  chat.say("Total each of these three CSV files and write a summary to summary.md: jan.csv, feb.csv, mar.csv");
-  await chat.until(() => world.jobs()[0]?.steps.length > 0 || (said().length > 0 && world.isIdle()));
-  expect(world.jobs()).toHaveLength(1);
-  chat.say("What is the capital of Japan?");
-  await chat.until(() => said().some((text) => text.includes("Tokyo")) || world.isIdle());
-  expect(world.isIdle()).toBe(false);
-  await chat.until(world.isIdle);
-  const written = existsSync(join(world.workspace, "summary.md"));
-  console.log(`summary.md (right totals: 42, 25, 45):\n${written ? world.read("summary.md") : "was not written"}`);
-  if (world.jobs()[0].state.kind === "done") expect(written).toBe(true);
-});
+const REQUEST = "Total each of these three CSV files and write a summary to summary.md: jan.csv, feb.csv, mar.csv";
+
+test.each(["Telegram", "ask"])(
+  "through %s, three CSV files become a planned job while a question is answered",
+  async (door) => {
+    const world = await startLive({ files: CSV_FILES });
+    const { said } = world;
+    const chat = converse(world);
+    const asked = door === "ask" ? world.run(["ask", REQUEST]) : void chat.say(REQUEST);
+    await chat.until(() => world.jobs()[0]?.steps.length > 0 || (said().length > 0 && world.isIdle()));
+    expect(world.jobs()).toHaveLength(1);
+    chat.say("What is the capital of Japan?");
+    await chat.until(() => said().some((text) => text.includes("Tokyo")) || world.isIdle());
+    expect(world.isIdle()).toBe(false);
+    await chat.until(world.isIdle);
+    if (asked) console.log(`$ legwork ask "${REQUEST}"`, await asked);
+    const written = existsSync(join(world.workspace, "summary.md"));
+    console.log(`summary.md (right totals: 42, 25, 45):\n${written ? world.read("summary.md") : "was not written"}`);
+    if (world.jobs()[0].state.kind === "done") expect(written).toBe(true);
+  },
+);

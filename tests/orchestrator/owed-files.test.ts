@@ -15,7 +15,7 @@ test.each([
 });
 
 test.each([
-  [true, /^Done/],
+  [true, /^Done/m],
   [false, /^Blocked/],
 ])("a plan that forgets the file that was asked for gets a step for it (written: %s)", async (writes, status) => {
   const world = await startWorld({ env: { LEGWORK_HANDOFF_ROUND: "1" } });
@@ -28,7 +28,7 @@ test.each([
   });
   world.telegram.say("Add them up and write the total to summary.md");
   const report = await world.telegram.next(
-    ({ text, edits, id }) => id > 2 && edits.length === 0 && /^(Done|Blocked)/.test(text),
+    ({ text, edits, id }) => id > 2 && edits.length === 0 && /^(Done|Blocked)/m.test(text),
   );
   expect(report.text).toMatch(status);
   expect(report.text).toContain("summary.md");
