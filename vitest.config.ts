@@ -13,7 +13,10 @@ export default defineConfig({
     hookTimeout: 60_000,
     maxWorkers: 3,
     projects: [
-      { extends: true, test: { name: "shared", isolate: false, include: files.filter((file) => !patchesModules(file)) } },
+      {
+        extends: true,
+        test: { name: "shared", isolate: false, include: files.filter((file) => !patchesModules(file)) },
+      },
       { extends: true, test: { name: "isolated", include: files.filter(patchesModules) } },
     ],
   },

@@ -1,9 +1,12 @@
 #!/usr/bin/env node
+import { setFlagsFromString } from "node:v8";
 import { Argument, Command } from "commander";
 import { messageOf, SetupError } from "../core/errors.ts";
 import manifest from "../package.json" with { type: "json" };
-
 import type { ServiceAction } from "./service.ts";
+
+// Left to grow, V8's young generation takes 30 MB that a process which mostly waits has no use for.
+setFlagsFromString("--semi-space-growth-factor=1");
 
 const { env } = process;
 const YES_HELP = "take every default; with no model server, that downloads the built-in model";

@@ -1,4 +1,5 @@
 import type { Core } from "../core/core.ts";
+import { localDate } from "../core/time.ts";
 import type { ModelFailure, Priority, Tier } from "./model.ts";
 
 const RECORDS_KEPT = 100_000;
@@ -109,6 +110,6 @@ export class CallRecords {
   }
 
   #today(): string {
-    return new Date(this.core.clock.now()).toLocaleDateString("en-CA", { timeZone: this.core.settings.zone });
+    return localDate(this.core.clock.now(), this.core.settings.zone);
   }
 }

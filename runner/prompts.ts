@@ -1,6 +1,7 @@
 import { relative } from "node:path";
 import type { Core } from "../core/core.ts";
 import { isWithin } from "../core/paths.ts";
+import { localStamp } from "../core/time.ts";
 import type { Miss } from "./grounding/ground.ts";
 
 const LANGUAGE = "Reply briefly in the user's language (Chinese in Traditional characters).";
@@ -20,9 +21,9 @@ export function ownerPrompt(core: Core): string {
 export const GUEST_PROMPT = `You are Legwork, a chat assistant. Here you have no tools, files, memory or reminders. ${LANGUAGE}`;
 
 export function timeNote({ clock, settings }: Core): string {
-  const format = { timeZone: settings.zone, dateStyle: "short", timeStyle: "short" } as const;
-  const now = new Date(clock.now());
-  return `(Now: ${now.toLocaleDateString("en", { timeZone: settings.zone, weekday: "short" })} ${now.toLocaleString("sv", format)})`;
+  const stamp = localStamp(clock.now(), settings.zone);
+  const weekday = new Date(stamp.slice(0, 10)).toUTCString().slice(0, 3);
+  return `(Now: ${weekday} ${stamp})`;
 }
 
 export const NOTES = {

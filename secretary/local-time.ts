@@ -1,14 +1,7 @@
-import { DAY_MS } from "../core/time.ts";
+import { DAY_MS, localDate, localStamp } from "../core/time.ts";
 import type { Lang, Line } from "../core/wording/line.ts";
 
 const LOCALES: Record<Lang, string> = { en: "en-GB", zh: "zh-TW", ja: "ja-JP" };
-
-/** `2027-01-05 08:00`: the form that the model reads, and may write back. */
-export function localStamp(at: number, timeZone: string): string {
-  return new Date(at).toLocaleString("sv-SE", { timeZone }).slice(0, 16);
-}
-
-export const localDate = (at: number, zone: string) => localStamp(at, zone).slice(0, 10);
 
 /** A moment as the owner would say it: "tomorrow 08:00", "Fri 8 Jan 17:30". */
 export function spokenTime(at: number, now: number, timeZone: string): Line {

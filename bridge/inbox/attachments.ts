@@ -4,6 +4,7 @@ import { buffer } from "node:stream/consumers";
 import type { Core } from "../../core/core.ts";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { isWithin } from "../../core/paths.ts";
+import { localDate } from "../../core/time.ts";
 import { inboxLines } from "../../core/wording/inbox.ts";
 import type { Lang, Line } from "../../core/wording/line.ts";
 import { type Attachment, type Channel, type Channels, channelOf } from "../channel.ts";
@@ -49,7 +50,7 @@ async function* bytesOf(core: Core, channel: Channel, attachment: Attachment, mo
 
 /** Tools can write in the workspace, so a link left there must not lead this write, which no sandbox confines, out. */
 async function folderForToday(core: Core): Promise<string> {
-  const today = new Intl.DateTimeFormat("sv", { timeZone: core.settings.zone }).format(core.clock.now());
+  const today = localDate(core.clock.now(), core.settings.zone);
   let folder = core.workspace;
   for (const name of ["inbox", today]) {
     await mkdir(join(folder, name), { recursive: true });

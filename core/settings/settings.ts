@@ -14,6 +14,7 @@ export type SettingsPatch = Partial<Record<SettingName, string>>;
 export class Settings extends EventEmitter<{ change: [names: SettingName[]] }> {
   /** Unknown names and bad values, each as one line with its fix. */
   problems: string[] = [];
+  #systemZone: string | undefined;
   #values = new Map<SettingName, { value: unknown; source: SettingSource }>();
 
   constructor(
@@ -36,7 +37,8 @@ export class Settings extends EventEmitter<{ change: [names: SettingName[]] }> {
 
   /** The owner's time zone. */
   get zone(): string {
-    return this.get("LEGWORK_TZ") ?? Intl.DateTimeFormat().resolvedOptions().timeZone;
+    this.#systemZone ??= Intl.DateTimeFormat().resolvedOptions().timeZone;
+    return this.get("LEGWORK_TZ") ?? this.#systemZone;
   }
 
   /** Saves all of the patch and returns no problems, or saves none of it and returns why. */

@@ -1,7 +1,7 @@
 import type { Settings } from "../../core/settings/settings.ts";
+import { localDate } from "../../core/time.ts";
 import { estimateTokens, headOf } from "../../core/tokens.ts";
 import type { Briefing } from "../../runner/runner.ts";
-import { localDate } from "../local-time.ts";
 import type { Facts } from "./facts.ts";
 
 const MOST_SHOWN = 5;

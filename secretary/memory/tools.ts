@@ -1,10 +1,10 @@
 import * as z from "zod";
 import type { Core } from "../../core/core.ts";
 import type { Notify } from "../../core/notice.ts";
+import { localDate, localStamp } from "../../core/time.ts";
 import { shorten } from "../../core/tokens.ts";
 import { memoryLines } from "../../core/wording/memory.ts";
 import { defineTool, failed, succeeded, type Tool } from "../../runner/tool.ts";
-import { localDate, localStamp } from "../local-time.ts";
 import { type Fact, type Facts, LONGEST_FACT, MOST_FACTS } from "./facts.ts";
 import { excerptOf, type History } from "./history.ts";
 

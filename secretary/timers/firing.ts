@@ -1,11 +1,11 @@
 import { randomUUID } from "node:crypto";
 import type { Core } from "../../core/core.ts";
 import type { Action, Notify } from "../../core/notice.ts";
-import { MINUTE_MS } from "../../core/time.ts";
+import { localStamp, MINUTE_MS } from "../../core/time.ts";
 import type { Line } from "../../core/wording/line.ts";
 import { timerLines } from "../../core/wording/timers.ts";
 import type { Scope } from "../../runner/scope.ts";
-import { localStamp, spokenTime } from "../local-time.ts";
+import { spokenTime } from "../local-time.ts";
 import type { Timer, Timers } from "./timers.ts";
 
 const LATE_MS = 2 * MINUTE_MS;

@@ -1,11 +1,10 @@
 import * as z from "zod";
-import { HOUR_MS } from "../../core/time.ts";
+import { HOUR_MS, localStamp } from "../../core/time.ts";
 import { shorten } from "../../core/tokens.ts";
 import { timerLines } from "../../core/wording/timers.ts";
 import type { Confinement } from "../../runner/confinement.ts";
 import type { Scope } from "../../runner/scope.ts";
 import { defineTool, failed, succeeded, type Tool, type ToolDone } from "../../runner/tool.ts";
-import { localStamp } from "../local-time.ts";
 import { closestTo, repeatsOf, scheduleOf } from "./describe.ts";
 import type { TimerParts } from "./firing.ts";
 import { MOST_TIMERS, type NewTimer, type Timer } from "./timers.ts";

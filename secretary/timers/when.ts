@@ -1,7 +1,6 @@
 import { Cron } from "croner";
 import { messageOf } from "../../core/errors.ts";
-import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
-import { localDate, localStamp } from "../local-time.ts";
+import { DAY_MS, HOUR_MS, localDate, localStamp, MINUTE_MS } from "../../core/time.ts";
 import { type ClockTime, durationOf, splitClockTime, tidy, weekdayOf } from "./phrases.ts";
 
 const LONGEST_WHEN = 200;

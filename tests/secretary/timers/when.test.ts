@@ -1,6 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { localStamp, spokenTime } from "../../../secretary/local-time.ts";
+import { localStamp } from "../../../core/time.ts";
+import { spokenTime } from "../../../secretary/local-time.ts";
 import { repeatsOf } from "../../../secretary/timers/describe.ts";
 import { moved, nextFiring, readWhen, type Schedule } from "../../../secretary/timers/when.ts";
 
