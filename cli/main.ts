@@ -5,8 +5,8 @@ import { messageOf, SetupError } from "../core/errors.ts";
 import manifest from "../package.json" with { type: "json" };
 import type { ServiceAction } from "./service.ts";
 
-// Left to grow, V8's young generation takes 30 MB that a process which mostly waits has no use for.
-setFlagsFromString("--semi-space-growth-factor=1");
+// By default V8 lets 60 MB of garbage pile up, for a speed that a process which mostly waits has no use for.
+setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=20 --optimize-for-size");
 
 const { env } = process;
 const YES_HELP = "take every default; with no model server, that downloads the built-in model";
