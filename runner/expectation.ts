@@ -3,6 +3,7 @@ import type { Core } from "../core/core.ts";
 import { pathsIn } from "../core/mentions.ts";
 import { resolvePath } from "../core/paths.ts";
 import type { Expected } from "../providers/model.ts";
+import { REMEMBERED } from "./prompts.ts";
 import type { Entry, Progress } from "./transcripts.ts";
 
 const LOOKING = ["read_file", "shell"];
@@ -31,7 +32,7 @@ const MAY_NEED_TOOLS =
  * The tools of which the next reply should call one, where code can tell. The weakest models otherwise talk about
  * work, or write from files that they never opened. So a step starts with a call, and a message that names
  * files starts with a look at each. A plain "remind me" or "remember" gets its tool.
- * They also reach for a tool to answer a general question, so that expects none.
+ * They also reach for a tool to answer a general question, or one that memory answers, so that expects none.
  */
 export function expectedTools(core: Core, entries: readonly Entry[], progress: Progress): Expected | undefined {
   if (entries.length === 1 && entries[0]?.mark === "pinned") return { tools: WORKING };
@@ -43,8 +44,9 @@ export function expectedTools(core: Core, entries: readonly Entry[], progress: P
   if (asked) return { tools: [asked[1]] };
 
   const named = pathsIn(words.slice(0, 4000)).slice(0, MOST_PATHS_TRIED);
-  const isGeneral = named.length === 0 && SHORT_QUESTION.test(words) && !MAY_NEED_TOOLS.test(words);
-  if (isGeneral) return progress.rounds === 0 ? { tools: [] } : undefined;
+  const isKnown = request.message.content.includes(REMEMBERED) || !MAY_NEED_TOOLS.test(words);
+  if (isKnown && named.length === 0 && SHORT_QUESTION.test(words))
+    return progress.rounds === 0 ? { tools: [] } : undefined;
 
   // Chinese and Japanese words stick to both ends of a name.
   const readings = new Set(named.flatMap(({ text }) => [text, text.replace(/^[^ -~]+|[^ -~]+$/g, "")]));

@@ -26,6 +26,9 @@ export function timeNote({ clock, settings }: Core): string {
   return `(Now: ${weekday} ${stamp})`;
 }
 
+/** Opens a fact from memory, in a briefing. */
+export const REMEMBERED = "Remembered from the user";
+
 export const NOTES = {
   notRun: "Not run: the user moved on first.",
   unanswered: "The user moved on without answering.",

@@ -1,6 +1,7 @@
 import type { Settings } from "../../core/settings/settings.ts";
 import { localDate } from "../../core/time.ts";
 import { estimateTokens, headOf } from "../../core/tokens.ts";
+import { REMEMBERED } from "../../runner/prompts.ts";
 import type { Briefing } from "../../runner/runner.ts";
 import type { Facts } from "./facts.ts";
 
@@ -13,7 +14,7 @@ export function memoryBriefing(facts: Facts, settings: Settings): Briefing {
     const opening = brief ? [headOf(`About the user: ${brief}`, room)] : [];
     let left = room - estimateTokens(opening.join(""));
     const fitting = facts.about(words, MOST_SHOWN).flatMap(({ id, text, savedAt }) => {
-      const note = `Remembered from the user (${localDate(savedAt, settings.zone)}): ${text}`;
+      const note = `${REMEMBERED} (${localDate(savedAt, settings.zone)}): ${text}`;
       if (estimateTokens(note) > left) return [];
       left -= estimateTokens(note);
       return { id, note };
