@@ -60,7 +60,8 @@ export const nameInBrokenCall = (json: string) => /^\s*\{\s*"name"\s*:\s*"([^"]+
 
 /** Broken JSON keeps its name and its broken arguments, so that the model is told what to mend. */
 function jsonCall(body: string): ToolCall {
-  return callOf(parseJson(body)) ?? { id: "", name: nameInBrokenCall(body), arguments: body };
+  // Small models close a whole call with the wrong tag.
+  return callOf(parseJson(body.replace(/<\/\w+>$/, ""))) ?? { id: "", name: nameInBrokenCall(body), arguments: body };
 }
 
 /** Where the tagged call at `from` ends. A closing tag inside a JSON string does not end it. */

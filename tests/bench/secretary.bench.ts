@@ -79,7 +79,7 @@ export default async function secretary(): Promise<Figure[]> {
     });
     const reply = await extra(100, (world) => replyTime(world, "hi"));
     const tokensOf = ({ model }: World) => {
-      const request = model.requests.find(({ last }) => last.endsWith(" hi"))!;
+      const request = model.requests.find(({ last }) => last === "hi")!;
       // Each world's folder has a random name, of a different number of tokens.
       return encode(JSON.stringify(request.body).replace(/legwork-\w{6}/g, "")).length;
     };

@@ -24,3 +24,12 @@ test("a server that handles tool calls is left to choose", async () => {
   await telegram.next("ok");
   expect(model.requests[0].body.response_format).toBeUndefined();
 });
+
+test("a call that is closed with the wrong tag still runs", async () => {
+  const world = await startWorld();
+  const call = '{"name": "write_file", "arguments": {"path": "a.txt", "content": "x"}}';
+  world.model.script(`<tool_call>\n${call}\n</tool_response>`, "Written.");
+  world.telegram.say("make it");
+  await world.telegram.next("Written.");
+  expect(world.read("a.txt")).toBe("x");
+});
