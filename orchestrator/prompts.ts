@@ -155,7 +155,8 @@ export function stepBrief(job: Job, step: Step, { effects, lastCall, spare }: St
       `The last tool output (${lastCall.tool}) ended:\n${tailOf(lastCall.output, Math.min(250, spare * 0.2))}`,
     effectsSection(effects, spare * 0.25),
     step.setback && `An earlier try at this step failed: ${setbackText(step.setback)}\nTake another approach.`,
-    `Your step now: ${step.task}`,
+    // A lone step is the whole request, however narrowly the planner worded it.
+    `Your step now: ${step.task}${alone ? "\nAlso do anything else that the request asks for." : ""}`,
     section("Only for these items, adding to what earlier batches saved:", step.items ?? []),
     step.doneWhen && `Done when: ${step.doneWhen}`,
     `Do ${alone ? "it" : "only this step"} now, with tools. Then state the result briefly in ` +

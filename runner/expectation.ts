@@ -3,6 +3,7 @@ import type { Core } from "../core/core.ts";
 import { pathsIn } from "../core/mentions.ts";
 import { resolvePath } from "../core/paths.ts";
 import type { Expected } from "../providers/model.ts";
+import { filesAskedFor } from "./asked-files.ts";
 import { REMEMBERED } from "./prompts.ts";
 import type { Entry, Progress } from "./transcripts.ts";
 
@@ -37,9 +38,15 @@ const MAY_NEED_TOOLS =
 export function expectedTools(core: Core, entries: readonly Entry[], progress: Progress): Expected | undefined {
   if (entries.length === 1 && entries[0]?.mark === "pinned") return { tools: WORKING };
   const request = entries.findLast(({ mark }) => mark !== undefined);
+  const words = request?.ownerWords ?? "";
+  const last = entries.at(-1)?.message;
+  if (progress.sentBack.length > 0 && last?.role === "user") {
+    // It has just claimed a file that it was asked to write, and has not.
+    const paths = filesAskedFor(words).filter((path) => last.content.includes(path) && !isFile(core, path));
+    return paths.length > 0 ? { tools: ["write_file"], paths } : undefined;
+  }
   if (request?.mark !== "request" || progress.sentBack.length > 0) return undefined;
 
-  const words = request.ownerWords ?? "";
   const asked = progress.rounds === 0 && ASKED_BY_NAME.find(([pattern]) => pattern.test(words));
   if (asked) return { tools: [asked[1]] };
 
