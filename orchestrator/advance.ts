@@ -99,7 +99,8 @@ function afterModelFailure(failure: ModelFailure, at: number): JobEvent {
 async function plan(job: Job, worker: Worker): Outcome {
   const most = worker.core.settings.get("LEGWORK_MAX_STEPS");
   const after = job.handOff?.transcript;
-  const prompt = prompts.planPrompt(job, most, after !== undefined);
+  const begun = worker.runner.calls({ work: job.scope.work }).length > 0;
+  const prompt = prompts.planPrompt(job, most, after !== undefined, begun);
   const reply = await decide(worker, job, { name: "plan", schema: prompts.planSchema(most), prompt, after });
   if (reply.kind !== "decided") return reply;
   const steps = reply.value ? stepsFrom(reply.value, most) : [];

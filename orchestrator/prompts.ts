@@ -165,7 +165,7 @@ export function stepBrief(job: Job, step: Step, { effects, lastCall, spare }: St
 }
 
 const planFields = (lang: Lang) =>
-  `Reply in JSON, writing ${LANGUAGE[lang]}. name: 2-4 words. steps, each with:
+  `Reply in JSON, writing ${LANGUAGE[lang]}. name: a short title for the job. steps, each with:
 - task: one action, naming its exact files or URLs
 - done_when: what is then true
 - check: a read-only shell test of that, such as test -s FILE, or ""
@@ -173,11 +173,14 @@ const planFields = (lang: Lang) =>
 - for_each: only if many items must be read one by one: their pattern, as in dir/*.pdf or lines:list.txt
 No steps that only read, check or report. Never search the whole home folder.`;
 
-/** `inChat`: it follows the foreground conversation, which holds the goal, so a reminder of it is enough. */
-export function planPrompt(job: Job, mostSteps: number, inChat: boolean): string {
+/**
+ * `inChat`: it follows the foreground conversation, which holds the goal, so a reminder of it is enough.
+ * `begun`: a tool has run. Told only to leave out what is done, a weak planner leaves out what is not.
+ */
+export function planPrompt(job: Job, mostSteps: number, inChat: boolean, begun: boolean): string {
   return paragraphs(
     request(inChat ? { ...job, goal: shorten(job.goal, 60), files: [] } : job),
-    `Plan ${inChat ? "what is left of this request, leaving out what is done" : "this request"}. ` +
+    `Plan ${begun ? "the rest of this request. Only the tool calls above are done" : "all of this request. None of it is done yet"}. ` +
       `Use as few steps as you can: one for a small errand, at most ${mostSteps}.`,
     planFields(job.scope.lang),
   );

@@ -88,22 +88,19 @@ export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expe
   return style === "constrained" ? oneCallSchema(tools) : undefined;
 }
 
-/** Under a schema, a weak model fills in every argument that it is offered, and makes up folders. */
+/**
+ * Under a schema, a weak model fills in every argument that it is offered, and makes up folders. Switches stay, fixed
+ * at off: a model that wants another argument and is allowed none writes on inside the last string instead.
+ */
 function narrowed(tool: ToolSpec, paths: Expected["paths"]): ToolSpec {
   const { properties, required } = tool.parameters;
-  const kept = Object.entries(isObject(properties) ? properties : {}).filter(
-    ([name]) => Array.isArray(required) && required.includes(name),
-  );
-  return {
-    ...tool,
-    parameters: {
-      ...tool.parameters,
-      properties: Object.fromEntries(
-        kept.map(([name, schema]) => [name, name === "path" && paths ? { enum: paths } : schema]),
-      ),
-      additionalProperties: false,
-    },
-  };
+  const kept = Object.entries(isObject(properties) ? properties : {}).flatMap(([name, schema]) => {
+    if (name === "path" && paths) return [[name, { enum: paths }]];
+    if (Array.isArray(required) && required.includes(name)) return [[name, schema]];
+    return isObject(schema) && schema.type === "boolean" ? [[name, { const: false }]] : [];
+  });
+  const parameters = { ...tool.parameters, properties: Object.fromEntries(kept), additionalProperties: false };
+  return { ...tool, parameters };
 }
 
 export const oneCallSchema = (tools: readonly ToolSpec[]) => schemaOfCalls([REPLY, ...tools]);
