@@ -89,7 +89,12 @@ export function createRouter(parts: RouterParts) {
     if (turn && !phrase && job === undefined && answers(words, turn.question) && turns.answer(turn, words)) return;
 
     if (!maybeSecret) parts.onOwnerSaid(chat, text);
-    triage.take(newTurn(content, "owner", speaker, phrase?.control === "recap"), job);
+    // A running job has no need to be quoted its own card or question.
+    const isToJob = content.replyTo !== undefined && words !== "" && active.some(({ id }) => id === job);
+    triage.take(
+      newTurn(isToJob ? { ...content, material: "" } : content, "owner", speaker, phrase?.control === "recap"),
+      job,
+    );
     return undefined;
   }
 

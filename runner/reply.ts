@@ -18,7 +18,9 @@ export function weighReply(shop: Workshop, run: Run, reply: ModelReply, progress
   if (message.calls?.length) {
     const whole = finish === "stop" ? message.calls : message.calls.slice(0, -1);
     if (whole.length > 0) {
-      const calls = whole.slice(0, MOST_CALLS_A_ROUND);
+      // The same call twice in one reply is a stutter, and would repeat its effect.
+      const distinct = new Map(whole.map((call) => [`${call.name} ${call.arguments}`, call]));
+      const calls = [...distinct.values()].slice(0, MOST_CALLS_A_ROUND);
       const kept = calls.length === message.calls.length ? message : { ...message, calls, native: undefined };
       return [[{ message: kept }], { ...progress, firstPart: undefined, openRound: randomUUID() }];
     }

@@ -33,6 +33,8 @@ function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Re
   return model.lessons.accepted({
     temperature: call.temperature,
     max_tokens: most && Math.min(most, room),
+    // The server does not know that a call has ended, so the model would go on to make up its result.
+    stop: style === "tagged" && !schema ? ["<tool_response>"] : undefined,
     stream_options: { include_usage: true },
     tool_choice: hasTools && schema && style !== "constrained" ? "none" : undefined,
     response_format: schema && { type: "json_schema", json_schema: { name: schema.name, schema: schema.json } },

@@ -33,3 +33,12 @@ test("a call that is closed with the wrong tag still runs", async () => {
   await world.telegram.next("Written.");
   expect(world.read("a.txt")).toBe("x");
 });
+
+test("the same call twice in one reply runs once", async () => {
+  const world = await startWorld();
+  const append = { name: "write_file", args: { path: "a.txt", content: "x", append: true } };
+  world.model.script({ calls: [append, append] }, "Written.");
+  world.telegram.say("add it");
+  await world.telegram.next("Written.");
+  expect(world.read("a.txt")).toBe("x");
+});

@@ -37,11 +37,13 @@ test("a plain question, a greeting and a status phrase are never sorted", async 
 });
 
 test("a reply to a job's message belongs to it, with no model", async () => {
-  const { telegram, triaged } = await withJob("new");
+  const { telegram, triaged, held } = await withJob("new");
   const card = await telegram.next((message) => message.buttons.length > 0);
   telegram.say("in euros", { replyTo: card });
   await telegram.next("Added to");
   expect(triaged()).toBe(0);
+  held.open();
+  expect((await telegram.next(/Heard:[\s\S]*in euros/)).text).not.toContain("Replying to");
 });
 
 test.each([
