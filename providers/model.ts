@@ -53,7 +53,7 @@ export interface ModelRequest {
   schema?: { name: string; json: Record<string, unknown> };
   /**
    * The reply should call one of its tools or, if there are none, probably none. A server that handles tool
-   * calls itself is left to choose; on the others a schema holds the model to a call, and a hint steers it from one.
+   * calls itself is left to choose; on the others a schema or a hint holds the model to it.
    */
   expects?: Expected;
   temperature: number;

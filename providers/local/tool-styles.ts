@@ -85,7 +85,7 @@ export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expe
   if (style === "native" || tools.length === 0) return undefined;
   const expected = tools.filter(({ name }) => expects?.tools.includes(name));
   if (expected.length > 0) return schemaOfCalls(expected.map((tool) => narrowed(tool, expects?.paths)));
-  return style === "constrained" ? oneCallSchema(tools) : undefined;
+  return style === "constrained" ? oneCallSchema(expects?.tools.length === 0 ? [] : tools) : undefined;
 }
 
 /**
