@@ -16,9 +16,9 @@ export type Exit = { kind: "exited"; code: number } | { kind: "killed" } | { kin
 
 /**
  * Descriptor 3 is a lifeline to the service. When it closes, whether on abort or because the service was killed, the
- * watcher ends the command's process group, and then the descendants that have left it (in that order, or a shell
- * would go on to its next step). A line on it says that the command has ended: what
- * is left then has a second to finish writing. Output passes through `cat`, since Node's own pipes are sockets, on
+ * watcher ends the command's process group and the descendants that have left it. Those are frozen before any is
+ * ended, or a shell that outlived its child would go on to its next step. A line on it says that the command has ended:
+ * what is left then has a second to finish writing. Output passes through `cat`, since Node's own pipes are sockets, on
  * which `> /dev/stderr` fails.
  */
 const WATCHED = `
@@ -35,6 +35,7 @@ trap '' TERM
           if (up == root && group[pid] != root) print pid
         }
       }')
+    kill -STOP $strays
     kill -TERM 0
     kill -KILL $strays
   fi
