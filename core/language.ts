@@ -1,4 +1,4 @@
-import { pathsIn, urlsIn } from "./mentions.ts";
+import { namesIn } from "./mentions.ts";
 import type { Lang } from "./wording/line.ts";
 
 const ENGLISH =
@@ -10,9 +10,7 @@ const SHORTEST_FOR_FRANC = 60;
 /** The start of a message without its code, URLs and paths, which are in no language. */
 function proseOf(text: string): string {
   const sample = text.slice(0, SAMPLE_LENGTH).replace(/```[\s\S]*?(?:```|$)|`[^`\n]*`/g, " ");
-  // Words stuck to the front of a path, as in 幫我看README.md, are prose.
-  const names = [...urlsIn(sample), ...pathsIn(sample)].map((mention) => mention.text.replace(/^[^ -~]+(?=[^.])/, ""));
-  return names.reduce((prose, name) => prose.replace(name, " "), sample);
+  return namesIn(sample).reduce((prose, name) => prose.replace(name, " "), sample);
 }
 
 /** The language for the product's own lines: by script first, and `current` when unsure. */

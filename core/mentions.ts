@@ -23,6 +23,16 @@ const AFTER_FILE_NAME = new RegExp(`(?=[^ -~])(?<=\\.(?:${ENDINGS}))`, "i");
 /** A URL as it stands and, when Chinese or Japanese words may be stuck to its end, without them. */
 export const readingsOfUrl = (url: string) => [...new Set([url, url.replace(/(?<=\w)[^ -~].*/, "")])];
 
+/**
+ * A mention less the Chinese or Japanese words that may be stuck to its ends, as in 幫我看README.md. A name that is
+ * itself in those scripts keeps its last character, since nothing shows where it starts.
+ */
+export function unstuck({ text, start }: Mention): Mention {
+  const from = /^[^ -~]+(?=[^.])/.exec(text)?.[0].length ?? 0;
+  const to = text.split("").findLastIndex((unit) => unit <= "~") + 1;
+  return { text: text.slice(from, to), start: start + from, end: start + to };
+}
+
 export function urlsIn(text: string): Mention[] {
   return [...text.matchAll(URL_PATTERN)].map((match) => {
     let url = trimEnd(match[0].split("](")[0] ?? "", ".,;:!?'*]");
@@ -49,6 +59,9 @@ export function pathsIn(text: string): Mention[] {
   }
   return paths;
 }
+
+/** The URLs and paths in a text, without the words stuck to them. */
+export const namesIn = (text: string) => [...urlsIn(text), ...pathsIn(text)].map((mention) => unstuck(mention).text);
 
 function readsAsPath(word: string): boolean {
   if (/^[A-Z][A-Za-z0-9]*\.js$/.test(word)) return false;

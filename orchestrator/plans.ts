@@ -6,7 +6,6 @@ import { CONDITIONS, type PlanReply } from "./prompts.ts";
 import { everyStep, isUntouched, lineageOf, type PlannedStep, type Step } from "./step.ts";
 
 const NAME_TOKENS = 16;
-const CAUGHT_UP = "Those results cover the items that were done after them. Nothing was sent or booked twice.";
 
 const oneLine = (text: string) => text.replace(/\s+/g, " ").trim();
 const sameWords = (a: string, b: string) => oneLine(a).toLowerCase() === oneLine(b).toLowerCase();
@@ -134,7 +133,7 @@ export function mendingPart(job: Job, step: Step): PlannedStep {
 /** Finished steps never run again, so when a resume adds to what they were built on, this step follows them. */
 export function catchUpStep(job: Job, stale: readonly Step[]): PlannedStep {
   const task = jobLines.catchUpTask(tasksOf(stale).join("; "))[job.scope.lang];
-  return { ...codeMadeStep(task, CAUGHT_UP), followsUp: true };
+  return { ...codeMadeStep(task, CONDITIONS.caughtUp), followsUp: true };
 }
 
 /**

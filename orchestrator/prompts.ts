@@ -50,6 +50,7 @@ export const CONDITIONS = {
   wholeGoal: "Everything that the request asks for has been done.",
   addition: "The addition has been carried out. If an earlier step did that, confirm it and do not repeat it.",
   batch: "The task has been done for each of this batch's items.",
+  caughtUp: "Those results cover the items that were done after them. Nothing was sent or booked twice.",
   repaired: ({ command, output }: RequiredTests) =>
     `\`${command}\` passes, with no test weakened. It now fails with:\n${tailOf(output, 250)}`,
 };

@@ -44,14 +44,14 @@ export class BuiltInRunner implements Runner {
 
   constructor(private readonly parts: RunnerParts) {
     const { core, tools } = parts;
-    const evidence = new Evidence(core);
+    const [evidence, journal] = [new Evidence(core), new Journal(core)];
     this.#shop = {
       ...parts,
       specs: tools.map(specOf),
       transcripts: new Transcripts(core),
-      journal: new Journal(core),
+      journal,
       evidence,
-      grounding: new Grounding(core, evidence),
+      grounding: new Grounding(core, evidence, journal),
       background: new Background(),
     };
   }
@@ -66,7 +66,7 @@ export class BuiltInRunner implements Runner {
       const briefing = about ? this.parts.briefings.flatMap((brief) => brief(about, scope, room)) : [];
       const notes = [...briefing.filter(isNew), ...context];
       evidence.noteUrls([...notes, text].join("\n"), scope, "url");
-      evidence.noteUrls(ownerWords ?? "", scope, "link");
+      evidence.noteRequest(ownerWords ?? "", scope);
       // A step's brief starts like the last one's, so what changes goes after it; a chat message reads best last.
       const parts = pinned ? [text, ...notes] : [...notes, text];
       // Last, since a small model echoes a time that leads.
@@ -111,7 +111,7 @@ export class BuiltInRunner implements Runner {
       if (asked.question.secret) core.secrets.add(answer);
       if (asked.asker === "gate") gate.settle(asked.question, answer, asked.scope);
       else if (!asked.question.options.some(({ value }) => value === answer))
-        evidence.noteUrls(answer, asked.scope, "link");
+        evidence.noteAddition(answer, asked.scope);
       return true;
     });
   }

@@ -1,9 +1,9 @@
 import { statSync } from "node:fs";
 import type { Core } from "../core/core.ts";
-import { pathsIn } from "../core/mentions.ts";
+import { pathsIn, unstuck } from "../core/mentions.ts";
 import { resolvePath } from "../core/paths.ts";
 import type { Expected } from "../providers/model.ts";
-import { filesAskedFor } from "./asked-files.ts";
+import { asksToChangeFiles, filesAskedFor } from "./asked.ts";
 import { REMEMBERED } from "./prompts.ts";
 import type { Entry, Progress } from "./transcripts.ts";
 
@@ -49,10 +49,11 @@ export function expectedTools(core: Core, entries: readonly Entry[], progress: P
     const isKnown = request.message.content.includes(REMEMBERED) || !MAY_NEED_TOOLS.test(words);
     if (isKnown && SHORT_QUESTION.test(words) && pathsIn(words).length === 0) return { tools: [] };
   }
-  return unreadFiles(core, words, entries, progress.rounds);
+  const isWorkDue = progress.rounds === 0 && asksToChangeFiles(words);
+  return unreadFiles(core, words, entries, progress.rounds) ?? (isWorkDue ? { tools: WORKING } : undefined);
 }
 
-/** A reply was just sent back for claiming a file that the owner asked to have written. */
+/** A reply was just sent back while a file that the owner asked to have written is still missing. */
 function claimedWrite(core: Core, words: string, last: Entry | undefined): Expected | undefined {
   const sentBack = last?.message.role === "user" ? last.message.content : "";
   const paths = filesAskedFor(words).filter((path) => sentBack.includes(path) && !isFile(core, path));
@@ -62,8 +63,7 @@ function claimedWrite(core: Core, words: string, last: Entry | undefined): Expec
 /** The files that the owner named are each looked at first, in at most a round apiece. */
 function unreadFiles(core: Core, words: string, entries: readonly Entry[], rounds: number): Expected | undefined {
   const named = pathsIn(words).slice(0, MOST_PATHS_TRIED);
-  // Chinese and Japanese words stick to both ends of a name.
-  const readings = new Set(named.flatMap(({ text }) => [text, text.replace(/^[^ -~]+|[^ -~]+$/g, "")]));
+  const readings = new Set(named.flatMap((path) => [path.text, unstuck(path).text]));
   const files = [...readings].filter((path) => isFile(core, path));
   const called = entries.flatMap(({ message }) => (message.role === "assistant" && message.calls) || []);
   const paths = files.filter((path) => !called.some((call) => call.arguments.includes(path)));

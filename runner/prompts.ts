@@ -51,6 +51,8 @@ const ADVICE: Record<Miss["kind"], (text: string) => string> = {
   timer: () => "No timer was set in this turn; call set_timer if one is still wanted.",
   memory: () => "Nothing is saved until you call remember.",
   mail: () => "No mail was sent; you can only draft_mail.",
+  change: () => "No write or command has succeeded, so nothing has changed.",
+  owed: (path) => `${path} is not written yet.`,
   promise: () => "Nothing happens until you call a tool.",
 };
 

@@ -37,7 +37,10 @@ export function weighReply(shop: Workshop, run: Run, reply: ModelReply, progress
   const found = run.priority === "guest" ? [] : shop.grounding.misses(text, run.scope, isWork);
   // With a background call still to be heard from, a promise to report back is true.
   const isWaiting = found.length > 0 && shop.journal.unheard(run.transcript).length > 0;
-  const misses = found.filter(({ kind }) => kind !== "promise" || !isWaiting);
+  const untrue = found.filter(({ kind }) => kind !== "promise" || !isWaiting);
+  // A job sees to its own missing files, once all its steps have ended.
+  const endsWork = run.foreground && progress.rounds > 0 && shop.journal.unheard(run.transcript).length === 0;
+  const misses = untrue.length === 0 && endsWork ? shop.grounding.owed(text, run.scope) : untrue;
   // A promise is nudged apart from a false statement: the answer that follows it still gets its own second try.
   const why = misses.every(({ kind }) => kind === "promise") ? "promise" : "ungrounded";
   if (misses.length > 0 && isFirst(why)) {

@@ -1,4 +1,4 @@
-import { pathsIn, urlsIn } from "../../core/mentions.ts";
+import { namesIn } from "../../core/mentions.ts";
 
 /** Words that tie a message to work already under way. */
 const FOLLOWS_ON =
@@ -14,7 +14,7 @@ const OPENS_A_TASK =
  */
 export function readsAsOwnTask(text: string, goal: string): boolean {
   const words = text.slice(0, 1000);
-  const names = [...pathsIn(words), ...urlsIn(words)].map((mention) => mention.text.replace(/^[^ -~]+|[^ -~]+$/g, ""));
+  const names = namesIn(words);
   if (FOLLOWS_ON.test(words) || names.some((name) => goal.includes(name))) return false;
   return names.length > 0 || OPENS_A_TASK.test(words);
 }

@@ -1,4 +1,4 @@
-import type { Lines } from "./line.ts";
+import { code, type Line, type Lines } from "./line.ts";
 
 /** Put after a path or URL that has no evidence, or in place of a claim that has no receipt. */
 export const unconfirmedLines = {
@@ -27,6 +27,16 @@ export const unconfirmedLines = {
     zh: "我沒有寄出任何信：只有你按下草稿的按鈕才會寄出。",
     ja: "メールは送信していません。送信できるのは、あなたが下書きのボタンを押したときだけです。",
   },
+  change: {
+    en: "That change was not made: no write or command succeeded.",
+    zh: "這項變更沒有完成：沒有任何寫入或指令成功執行。",
+    ja: "変更は行われていません。書き込みもコマンドも成功していません。",
+  },
+  owed: (path: string): Line => ({
+    en: `${code(path)} was not written.`,
+    zh: `${code(path)} 沒有寫出來。`,
+    ja: `${code(path)} は作成されていません。`,
+  }),
   promise: {
     en: "The model said it would go on, but started nothing. Please ask again, perhaps in smaller steps.",
     zh: "模型說要繼續處理，但實際上沒有動作。請再說一次，或拆成更小的步驟。",

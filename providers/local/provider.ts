@@ -8,7 +8,7 @@ import type { Lessons } from "../wire/lessons.ts";
 import { alternate } from "../wire/turns.ts";
 import { ChatStream, chatMessage } from "./chat.ts";
 import { type LocalModel, LocalServer } from "./server.ts";
-import { callSchemaFor, fromStyle, hintFor, inStyle, type ToolStyle } from "./tool-styles.ts";
+import { callSchemaFor, fromStyle, hintFor, inStyle, type ToolStyle, toolChoiceFor } from "./tool-styles.ts";
 
 const LEAST_OUTPUT_TOKENS = 256;
 
@@ -36,7 +36,7 @@ function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Re
     // The server does not know that a call has ended, so the model would go on to make up its result.
     stop: style === "tagged" && !schema ? ["<tool_response>"] : undefined,
     stream_options: { include_usage: true },
-    tool_choice: hasTools && schema && style !== "constrained" ? "none" : undefined,
+    tool_choice: hasTools ? toolChoiceFor(style, schema !== undefined, call.expects) : undefined,
     response_format: schema && { type: "json_schema", json_schema: { name: schema.name, schema: schema.json } },
     ...(call.thinking ? server.thinkingOn : server.thinkingOff),
   });

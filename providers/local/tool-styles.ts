@@ -80,6 +80,13 @@ export function hintFor(style: ToolStyle, expects: Expected | undefined): Messag
   return [{ role: "user", content: "If you know the answer, say it in plain text, with no tool call." }];
 }
 
+/** A schema rules calls out. Without one, a server that handles calls is told when one is due, but not which. */
+export function toolChoiceFor(style: ToolStyle, hasSchema: boolean, expects?: Expected) {
+  if (style === "constrained") return undefined;
+  if (hasSchema) return "none";
+  return expects?.tools.length ? "required" : undefined;
+}
+
 /** The schema that makes a reply one call, where the style needs that or code knows that a call is due. */
 export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expects?: Expected) {
   if (style === "native" || tools.length === 0) return undefined;

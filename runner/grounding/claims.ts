@@ -1,4 +1,6 @@
-export type Claim = "timer" | "memory" | "mail" | "promise";
+import { namesFiles } from "../asked.ts";
+
+export type Claim = "timer" | "memory" | "mail" | "change" | "promise";
 
 export const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
@@ -31,6 +33,15 @@ const DEEDS: [Claim, RegExp][] = [
   ],
 ];
 
+const CHANGED =
+  "created|saved|wrote|written|updated|edited|changed|fixed|replaced|added|appended|renamed|moved|copied|deleted|removed|sorted|merged";
+const CHANGE = anyOf(
+  new RegExp(
+    `\\b(?:I(?:['’]ve| have)?|ha(?:s|ve)(?: now| all)? been)(?: just| now| also| successfully)? (?:${CHANGED})\\b`,
+  ),
+  /已經?(?:成功)?(?:[幫為][你您])?(?:[將把].{0,60})?(?:寫[入到進成]|儲?存[到在成為入]|建立|[修更][改新正]|改[成為名]|加[入到]|[移搬][到動至]|複製|刪除|重新命名|合併)/,
+);
+
 const PROMISE = anyOf(
   /\b(?:I(?:['’]ll| will| am going to|['’]m going to)|let me|let['’]s)(?: now| first| then)? (?:check|look|read|run|start|search|create|write|open|list|calculate|use|proceed|do (?:that|this|it)|get (?:back|started|right)|report back|take a look)\b/,
   /^\W*(?:on it|working on it|one moment|please wait|hold on)\b/,
@@ -42,6 +53,7 @@ const NOT_A_STATEMENT = anyOf(
 );
 const LONGEST_PROMISE = 400;
 const CONDITION = /\b(?:if|(?:tell|give|send) me|let me know|once you)\b|如果|只要|的話|告訴我/i;
+const DENIAL = /\b(?:no|nothing|none|already)\b|沒有/i;
 const QUOTED = /^ {0,3}>.*|"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」/gm;
 
 /** The text with its quotations blanked out where they stand: a draft or a translation claims nothing. */
@@ -49,10 +61,12 @@ export const ownWordsOf = (text: string) => text.replace(QUOTED, (quotation) => 
 
 export function claimIn(sentence: string): Claim | undefined {
   if (/[?？]$/.test(sentence)) return undefined;
-  return DEEDS.find(([, pattern]) => {
+  const says = (pattern: RegExp) => {
     const at = sentence.search(pattern);
     return at >= 0 && !CONDITION.test(sentence.slice(0, at));
-  })?.[0];
+  };
+  const deed = DEEDS.find(([, pattern]) => says(pattern))?.[0];
+  return deed ?? (says(CHANGE) && !DENIAL.test(sentence) && namesFiles(sentence) ? "change" : undefined);
 }
 
 /** Whether a reply ends by saying that work is coming. With no tool call beside it, none is. */

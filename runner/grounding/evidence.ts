@@ -3,6 +3,7 @@ import { basename } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { pathsIn, readingsOfUrl, urlsIn } from "../../core/mentions.ts";
 import { resolvePath } from "../../core/paths.ts";
+import { asksOfThePast, asksToChangeFiles, filesAskedFor } from "../asked.ts";
 import type { Scope } from "../scope.ts";
 import type { Effect, Receipt, ToolDone } from "../tool.ts";
 
@@ -12,9 +13,12 @@ const ERROR_LINE =
   /no such file|no match|not found|cannot (?:access|open|stat)|can't open|does not exist|ENOENT|denied|read-only|找不到|不存在|沒有此一檔案|無法(?:存取|開啟)/i;
 
 /** A `link` is a URL that is also safe to fetch, since no model can have made it up to carry data out. */
-type Kind = "path" | "url" | "link" | "receipt" | "outside";
+type Kind = "path" | "url" | "link" | "receipt" | "outside" | "asked" | "owed";
 
-/** What has really been seen. Receipts count for one work, URLs for the whole chat, and paths too while they exist. */
+/**
+ * What has really been asked and seen. Receipts count for one work, unless the owner asks about earlier ones; URLs
+ * count for the whole chat, and paths too while they exist.
+ */
 export class Evidence {
   constructor(private readonly core: Core) {
     core.db.migrate("evidence", [
@@ -31,10 +35,24 @@ export class Evidence {
     for (const url of urls.flatMap((each) => readingsOfUrl(each.text))) this.#add(scope.chat, as, comparable(url));
   }
 
+  noteRequest(ownerWords: string, scope: Scope): void {
+    this.noteUrls(ownerWords, scope, "link");
+    if (asksOfThePast(ownerWords)) this.#add(scope.work, "asked", "past");
+    if (!asksToChangeFiles(ownerWords)) return;
+    this.#add(scope.work, "asked", "change");
+    for (const path of filesAskedFor(ownerWords)) this.#add(scope.work, "owed", path);
+  }
+
+  /** A later word from the owner may have changed which files are wanted. */
+  noteAddition(ownerWords: string, scope: Scope): void {
+    this.core.db.run("DELETE FROM evidence WHERE holder = ? AND kind = 'owed'", scope.work);
+    this.noteUrls(ownerWords, scope, "link");
+  }
+
   noteResult(result: ToolDone, effects: readonly Effect[], scope: Scope): void {
     if (result.outside) this.#add(scope.work, "outside", "");
     if (!result.ok) return;
-    if (result.receipt) this.#add(scope.work, "receipt", result.receipt);
+    if (result.receipt) for (const holder of [scope.work, scope.chat]) this.#add(holder, "receipt", result.receipt);
     this.noteUrls(result.text, scope, "url");
     for (const link of result.links?.slice(0, MOST_PER_RESULT) ?? []) this.#add(scope.chat, "link", comparable(link));
 
@@ -70,7 +88,16 @@ export class Evidence {
   }
 
   hasReceipt(receipt: Receipt, scope: Scope): boolean {
-    return this.#has(scope.work, "receipt", receipt);
+    return this.#has(this.#has(scope.work, "asked", "past") ? scope.chat : scope.work, "receipt", receipt);
+  }
+
+  askedForChange(scope: Scope): boolean {
+    return this.#has(scope.work, "asked", "change");
+  }
+
+  filesAskedFor(scope: Scope): string[] {
+    const sql = "SELECT name FROM evidence WHERE holder = ? AND kind = 'owed'";
+    return this.core.db.all<{ name: string }>(sql, scope.work).map(({ name }) => name);
   }
 
   readOutside(scope: Scope): boolean {

@@ -4,13 +4,14 @@ import type { Core } from "../../core/core.ts";
 import { type Mention, pathsIn, urlsIn } from "../../core/mentions.ts";
 import { resolvePath } from "../../core/paths.ts";
 import { unconfirmedLines } from "../../core/wording/unconfirmed.ts";
+import type { Journal } from "../journal.ts";
 import type { Scope } from "../scope.ts";
-import type { Receipt } from "../tool.ts";
 import { type Claim, claimIn, endsInPromise, ownWordsOf } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { presentedAsExisting } from "./existence.ts";
 
-export type Miss = Mention & { kind: "path" | "url" | Claim };
+/** An `owed` miss is a file that was asked for and not made. It stands at the text's end. */
+export type Miss = Mention & { kind: "path" | "url" | "owed" | Claim };
 
 /** Code in a block that names its language is an example, not a statement. */
 const EXAMPLE_CODE = /^```(?!te?xt\b|plain)\w[^\n]*\n[\s\S]*?(?:^```|$(?![\s\S]))/gm;
@@ -19,14 +20,12 @@ const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)])\s/;
 const MOST_FOLDERS = 8;
 const MOST_STUCK = 30;
 
-/** What makes a claim true. A timer keeps a promise too, and nothing that a model does sends a mail. */
-const BACKED_BY: Partial<Record<Claim, Receipt>> = { timer: "timer", promise: "timer", memory: "memory" };
-
 /** Checks what a text presents as fact against the disk and the work's evidence. It needs no model. */
 export class Grounding {
   constructor(
     private readonly core: Core,
     private readonly evidence: Evidence,
+    private readonly journal: Journal,
   ) {}
 
   /** In order. Plain chat may name any path or URL, so without `mentions` only claimed deeds are checked. */
@@ -41,8 +40,7 @@ export class Grounding {
       const said = ownWords.slice(whole.start, whole.end);
       const isLast = position === sentences.length - 1;
       const claim = claimIn(said) ?? (isLast && endsInPromise(text, said) ? "promise" : undefined);
-      const receipt = claim && BACKED_BY[claim];
-      if (claim && !(receipt && this.evidence.hasReceipt(receipt, scope))) return [{ ...whole, kind: claim }];
+      if (claim && !this.#isBacked(claim, scope)) return [{ ...whole, kind: claim }];
       if (!mentions) return [];
       const urls = urlsIn(whole.text).filter((url) => !this.evidence.sawUrl(url.text, scope));
       return [
@@ -52,6 +50,34 @@ export class Grounding {
         .map((miss) => ({ ...miss, start: miss.start + whole.start, end: miss.end + whole.start }))
         .sort((a, b) => a.start - b.start);
     });
+  }
+
+  /**
+   * The files that were asked for and that `answer` ends the work without. Where a call failed or the answer asks
+   * something, there may be a good reason, and pressing for the file would only get one made up.
+   */
+  owed(answer: string, scope: Scope): Miss[] {
+    const { workspace } = this.core;
+    const missing = this.evidence.filesAskedFor(scope).filter((path) => !this.#isGrounded(path, [workspace], scope));
+    if (missing.length === 0 || /[?？]\s*$/.test(answer)) return [];
+    if (this.journal.records("work", scope.work).some(({ outcome }) => outcome !== "ok")) return [];
+    return missing.map((text) => ({ kind: "owed", text, start: answer.length, end: answer.length }));
+  }
+
+  #isBacked(claim: Claim, scope: Scope): boolean {
+    switch (claim) {
+      case "timer":
+      case "promise":
+        return this.evidence.hasReceipt("timer", scope);
+      case "memory":
+        return this.evidence.hasReceipt("memory", scope);
+      case "mail":
+        return false;
+      case "change":
+        // Unasked, such a sentence is more likely retold from a file or an earlier turn.
+        if (!this.evidence.askedForChange(scope)) return true;
+        return this.journal.records("work", scope.work).some((call) => call.effectful && call.outcome !== "failed");
+    }
   }
 
   /** Says whether a path in `prose` is grounded, looking each up once. */
@@ -136,9 +162,12 @@ function* readingsOf({ text, start, end }: Mention, sentence: string): Generator
 /** The text with each miss flagged where it stands, and each false claim replaced by the truth. */
 export function marked(text: string, misses: readonly Miss[], { lang }: Scope): string {
   let [result, copied] = ["", 0];
-  for (const { kind, start, end } of misses) {
-    if (start < copied) continue;
-    if (kind === "path" || kind === "url") {
+  for (const { kind, start, end, text: named } of misses) {
+    if (kind === "owed") {
+      result += `${text.slice(copied)}\n\n${unconfirmedLines.owed(named)[lang]}`;
+      copied = text.length;
+    } else if (start < copied) continue;
+    else if (kind === "path" || kind === "url") {
       const closed = end + (/^[`*)"'>]*/.exec(text.slice(end, end + 4))?.[0].length ?? 0);
       result += text.slice(copied, closed) + unconfirmedLines[kind][lang];
       copied = closed;

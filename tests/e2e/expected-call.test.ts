@@ -18,11 +18,17 @@ test("a model with no native tool calls is held to a look at a file that the own
   expect(second).toContain("reply");
 });
 
-test("a server that handles tool calls is left to choose", async () => {
+test.each([
+  ["what is a.txt for?", "required"],
+  ["Rename the files in photos/ by date", "required"],
+  ["How do I rename files in bash?", undefined],
+  ["Write a poem about rain", undefined],
+])("a server that handles tool calls is told only whether one is due: %s", async (text, choice) => {
   const { telegram, model } = await startWorld({ files: { "a.txt": "seven" } });
-  telegram.say("what is a.txt for?");
+  telegram.say(text);
   await telegram.next("ok");
   expect(model.requests[0].body.response_format).toBeUndefined();
+  expect(model.requests[0].body.tool_choice).toBe(choice);
 });
 
 test("a call that is closed with the wrong tag still runs", async () => {

@@ -4,6 +4,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Evidence } from "../../runner/grounding/evidence.ts";
 import { Grounding, marked } from "../../runner/grounding/ground.ts";
+import { Journal } from "../../runner/journal.ts";
 import { repeatsIn } from "../../runner/loops.ts";
 import { failed, succeeded } from "../../runner/tool.ts";
 import { testCore } from "../fakes/core.ts";
@@ -34,7 +35,7 @@ function ground(receipt?: "timer") {
   evidence.noteResult(succeeded(""), [{ kind: "command", command: "touch photos/dog.jpg", needs: [] }], scope);
   evidence.noteResult(succeeded("old/lease.pdf\nold/gone.pdf"), [], { ...scope, work: "an earlier turn" });
   if (receipt) evidence.noteResult(succeeded("Set.", { receipt }), [], scope);
-  const grounding = new Grounding(core, evidence);
+  const grounding = new Grounding(core, evidence, new Journal(core));
   return (text: string) => grounding.misses(text, scope, true);
 }
 

@@ -4,6 +4,7 @@ import { languageOf } from "../../core/language.ts";
 import { digestOf } from "../../runner/compaction/digest.ts";
 import { Evidence } from "../../runner/grounding/evidence.ts";
 import { Grounding } from "../../runner/grounding/ground.ts";
+import { Journal } from "../../runner/journal.ts";
 import { succeeded } from "../../runner/tool.ts";
 import { testCore } from "../fakes/core.ts";
 
@@ -16,7 +17,7 @@ test.each(["a-", MENTION, " ", "中", "“", "http://a/"])("a megabyte of %j is 
   const core = testCore();
   const evidence = new Evidence(core);
   evidence.noteResult(succeeded(text), [], scope);
-  const misses = new Grounding(core, evidence).misses(text, { ...scope, work: "other" }, true);
+  const misses = new Grounding(core, evidence, new Journal(core)).misses(text, { ...scope, work: "other" }, true);
   expect(misses.length > 0).toBe(piece === MENTION);
   const { kept } = digestOf([{ message: { role: "user", content: text }, ownerWords: text }], undefined, 1000);
   expect(kept[0]).toContain("Remember");
