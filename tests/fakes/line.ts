@@ -73,7 +73,9 @@ export async function startFakeLine() {
       const buttons = actions.map(({ label, data }) => ({ label, data }));
       for (const text of [message.text, ...actions.map(({ displayText }) => displayText)])
         previewed.push(...(text?.match(ADDRESS) ?? []));
-      messages.push({ id, to, via, ...contentOf(message), buttons });
+      const shown = { id, to, via, ...contentOf(message), buttons };
+      messages.push(shown);
+      fake.onMessage(shown);
       return { id, quoteToken: `q${id}` };
     });
     return { sentMessages };
@@ -249,6 +251,12 @@ export async function startFakeLine() {
     event,
     send,
     until,
+    onMessage(_message: LineMessage) {},
+    /** Drops all record of past requests, for long runs. Call it while none is under way. */
+    forget() {
+      for (const list of [messages, calls, previewed]) list.length = 0;
+      for (const map of [tokens, accepted]) map.clear();
+    },
     callsTo: (path: string) => calls.filter((call) => call.path.endsWith(path)),
 
     say: (text: string, { from, group, ...more }: Source & Json = {}) =>

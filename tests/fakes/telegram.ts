@@ -131,6 +131,7 @@ export async function startFakeTelegram() {
       at: performance.now(),
     };
     messages.push(message);
+    fake.onMessage(message);
     return wireOf(message);
   }
 
@@ -266,6 +267,12 @@ export async function startFakeTelegram() {
     firstPoll,
     push,
     until,
+    onMessage(_message: SentMessage) {},
+    /** Drops all record of past requests, for long runs. Call it while none is under way. */
+    forget() {
+      for (const list of [messages, calls]) list.length = 0;
+      said.clear();
+    },
     callsTo: (method: string) => calls.filter((call) => call.method === method).map(({ params }) => params),
 
     /** Sends a message to the bot, and returns its id. With a photo, document or voice, `text` is the caption. */
