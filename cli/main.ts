@@ -1,12 +1,7 @@
-#!/usr/bin/env node
-import { setFlagsFromString } from "node:v8";
 import { Argument, Command } from "commander";
 import { messageOf, SetupError } from "../core/errors.ts";
 import manifest from "../package.json" with { type: "json" };
 import type { ServiceAction } from "./service.ts";
-
-// By default V8 lets 60 MB of garbage pile up, for a speed that a process which mostly waits has no use for.
-setFlagsFromString("--semi-space-growth-factor=1 --heap-growing-percent=20 --optimize-for-size");
 
 const { env } = process;
 const YES_HELP = "take every default; with no model server, that downloads the built-in model";
@@ -87,21 +82,18 @@ program
   .argument("<source>", "a folder or a git URL")
   .action(async (source: string) => (await import("./skills-add.ts")).addSkill(env, source));
 
-program
-  .command("engine", { hidden: true })
-  .description("the built-in model's own process")
-  .argument("<options>")
-  .action(async (options: string) => (await import("../providers/builtin/serve.ts")).serveEngine(JSON.parse(options)));
-
-try {
-  await program.parseAsync();
-} catch (error) {
+function report(error: unknown): void {
   const isSystemError = error instanceof Error && "code" in error;
   console.error(error instanceof SetupError || isSystemError ? messageOf(error) : error);
   process.exitCode = 1;
 }
-// A library's idle connections must not keep a finished command alive; what was written is flushed first.
-await Promise.all(
-  [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
-);
-process.exit();
+
+/** A library's idle connections must not keep a finished command alive; what was written is flushed first. */
+async function exit(): Promise<void> {
+  await Promise.all(
+    [process.stdout, process.stderr].map((stream) => new Promise((flushed) => stream.write("", flushed))),
+  );
+  process.exit();
+}
+
+void program.parseAsync().catch(report).then(exit);

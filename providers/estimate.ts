@@ -15,18 +15,18 @@ function tokensOf(message: Message): number {
   return TOKENS_PER_TURN + estimateTokens(message.content) + inCalls + imagesOf(message).length * TOKENS_PER_IMAGE;
 }
 
-/** Each start of a prompt, from the tools alone to the whole, with its rough size and a key to know it again by. */
-function startsOf(messages: readonly Message[], tools: readonly ToolSpec[]) {
-  let rough = tools.length > 0 ? estimateTokens(JSON.stringify(tools)) + tools.length * TOKENS_PER_TURN : 0;
-  let characters = 0;
-  const starts = [{ rough, key: "" }];
-  for (const message of messages) {
-    rough += tokensOf(message);
-    characters += message.content.length;
-    starts.push({ rough, key: `${starts.length} ${rough} ${characters}` });
-  }
-  return { starts, rough };
+const tokensOfTools = (tools: readonly ToolSpec[]) =>
+  tools.length > 0 ? estimateTokens(JSON.stringify(tools)) + tools.length * TOKENS_PER_TURN : 0;
+
+/** A start of a prompt: how many messages it holds, and its rough size. */
+interface Start {
+  messages: number;
+  rough: number;
+  characters: number;
 }
+
+/** To know a start again by. */
+const keyOf = ({ messages, rough, characters }: Start) => `${messages} ${rough} ${characters}`;
 
 /**
  * Prompt sizes. A prompt only grows at its end, so its start has usually been counted by the server already, and
@@ -34,28 +34,51 @@ function startsOf(messages: readonly Message[], tools: readonly ToolSpec[]) {
  */
 export class Estimator {
   readonly #counted = new Map<string, number>();
+  /** Each round sizes the same messages and tools again. */
+  readonly #rough = new WeakMap<object, number>();
   #model = "";
   /** The server's last count, over the rough one. */
   #ratio = 1;
 
   estimate(messages: readonly Message[], tools: readonly ToolSpec[]): number {
-    const { starts, rough } = startsOf(messages, tools);
-    const known = starts.findLast(({ key }) => this.#counted.has(key));
+    const { starts, whole } = this.#startsOf(messages, tools);
+    const known = starts.findLast((start) => this.#counted.has(keyOf(start)));
     const fixed = starts[messages[0]?.role === "system" ? 1 : 0]?.rough ?? 0;
-    const counted = (known && this.#counted.get(known.key)) ?? fixed * Math.max(0.7, this.#ratio);
-    return Math.ceil(counted + (rough - (known?.rough ?? fixed)) * Math.max(1, this.#ratio));
+    const counted = (known && this.#counted.get(keyOf(known))) ?? fixed * Math.max(0.7, this.#ratio);
+    return Math.ceil(counted + (whole.rough - (known?.rough ?? fixed)) * Math.max(1, this.#ratio));
   }
 
   learn(model: string, messages: readonly Message[], tools: readonly ToolSpec[], counted: number): void {
-    const { starts, rough } = startsOf(messages, tools);
-    const ratio = counted / rough;
+    const { whole } = this.#startsOf(messages, tools);
+    const ratio = counted / whole.rough;
     if (ratio < PLAUSIBLE.least || ratio > PLAUSIBLE.most) return;
     if (model !== this.#model) this.#counted.clear();
     this.#model = model;
     // A short prompt is mostly the template's own text, which says little about the tokenizer.
-    if (rough > 500) this.#ratio = ratio;
-    this.#counted.set(starts.at(-1)?.key ?? "", counted);
+    if (whole.rough > 500) this.#ratio = ratio;
+    this.#counted.set(keyOf(whole), counted);
     const [oldest] = this.#counted.keys();
     if (oldest !== undefined && this.#counted.size > COUNTS_KEPT) this.#counted.delete(oldest);
+  }
+
+  /** Each start of a prompt, from the tools alone to the whole. */
+  #startsOf(messages: readonly Message[], tools: readonly ToolSpec[]) {
+    let whole: Start = { messages: 0, rough: this.#size(tools, tokensOfTools), characters: 0 };
+    const starts = [whole];
+    for (const message of messages) {
+      const rough = whole.rough + this.#size(message, tokensOf);
+      whole = { messages: starts.length, rough, characters: whole.characters + message.content.length };
+      starts.push(whole);
+    }
+    return { starts, whole };
+  }
+
+  #size<Part extends object>(part: Part, measure: (part: Part) => number): number {
+    let tokens = this.#rough.get(part);
+    if (tokens === undefined) {
+      tokens = measure(part);
+      this.#rough.set(part, tokens);
+    }
+    return tokens;
   }
 }

@@ -13,5 +13,8 @@ export function isObject(value: unknown): value is Record<string, unknown> {
 
 /** JSON with no lone surrogate in any string: strict servers refuse a whole request over one. */
 export function wellFormedJson(value: unknown): string {
-  return JSON.stringify(value, (_, item) => (typeof item === "string" ? item.replace(/\p{Cs}/gu, "\uFFFD") : item));
+  const json = JSON.stringify(value);
+  // Only a lone one is written as an escape.
+  if (!/\\ud[89a-f]/.test(json)) return json;
+  return JSON.stringify(value, (_, item) => (typeof item === "string" ? item.toWellFormed() : item));
 }

@@ -43,8 +43,15 @@ export interface Progress {
 
 export const NO_PROGRESS: Progress = { rounds: 0, compactions: 0, stalls: 0, trail: [], sentBack: [] };
 
+/** How much of the entries' JSON stays parsed: several full windows. */
+const PARSED_CHARACTERS = 2_000_000;
+
 /** Conversations as they were sent to the model. Entries are only added or retired, so the full history stays. */
 export class Transcripts {
+  /** An entry never changes, and every round reads all that are in view. Which those are is always asked of the table. */
+  readonly #parsed = new Map<number, StoredEntry>();
+  #parsedCharacters = 0;
+
   constructor(private readonly core: Core) {
     core.db.migrate("transcripts", [
       `CREATE TABLE transcripts (id TEXT PRIMARY KEY, progress TEXT NOT NULL, touched_at INTEGER NOT NULL) STRICT;
@@ -65,12 +72,15 @@ export class Transcripts {
 
   /** What the model has in view. */
   entries(id: string): StoredEntry[] {
-    return this.core.db
-      .all<{ id: number; entry: string }>(
-        "SELECT id, entry FROM entries WHERE transcript = ? AND live = 1 ORDER BY id",
-        id,
-      )
-      .map((row) => ({ ...(JSON.parse(row.entry) as Entry), id: row.id }));
+    if (this.#parsedCharacters > PARSED_CHARACTERS) {
+      this.#parsed.clear();
+      this.#parsedCharacters = 0;
+    }
+    // As one row, since making a row costs more than finding it.
+    const sql = `SELECT json_group_array(id) AS ids
+                 FROM (SELECT id FROM entries WHERE transcript = ? AND live = 1 ORDER BY id)`;
+    const ids: number[] = JSON.parse(this.core.db.get<{ ids: string }>(sql, id)?.ids ?? "[]");
+    return ids.map((entryId) => this.#parsed.get(entryId) ?? this.#parse(entryId));
   }
 
   progress(id: string): Progress {
@@ -89,11 +99,9 @@ export class Transcripts {
         clock.now(),
       );
       for (const entry of entries) {
-        db.run(
-          "INSERT INTO entries (transcript, entry) VALUES (?, ?)",
-          id,
-          JSON.stringify({ ...entry, id: undefined }),
-        );
+        const json = JSON.stringify({ ...entry, id: undefined });
+        // The id of an entry that was rolled back, or deleted, is given out again.
+        this.#parsed.delete(db.run("INSERT INTO entries (transcript, entry) VALUES (?, ?)", id, json).id);
       }
     });
   }
@@ -120,5 +128,13 @@ export class Transcripts {
   /** Chats are kept for good; a job's scratch work is not. */
   forgetStepsBefore(time: number): void {
     this.core.db.run("DELETE FROM transcripts WHERE id NOT LIKE 'chat:%' AND touched_at < ?", time);
+  }
+
+  #parse(id: number): StoredEntry {
+    const json = this.core.db.get<{ entry: string }>("SELECT entry FROM entries WHERE id = ?", id)?.entry ?? "";
+    const entry: StoredEntry = { ...JSON.parse(json), id };
+    this.#parsed.set(id, entry);
+    this.#parsedCharacters += json.length;
+    return entry;
   }
 }

@@ -1,34 +1,64 @@
-import { readFileSync, rmSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { crc32 } from "node:zlib";
 import { build } from "esbuild";
 
 // `dependencies` stay outside the bundle: they have native code or files of their own, or are large and seldom loaded.
 // Every other library is bundled, which loads several times faster, and is in `devDependencies`, not to be installed twice.
 const { dependencies } = JSON.parse(readFileSync("package.json", "utf8"));
 
-rmSync("dist", { recursive: true, force: true });
-await build({
-  entryPoints: { legwork: "cli/main.ts" },
-  outdir: "dist",
+const forNode = {
   bundle: true,
-  splitting: true,
-  format: "esm",
   platform: "node",
   target: "node20",
   minifySyntax: true,
   minifyWhitespace: true,
   external: Object.keys(dependencies),
-  banner: { js: 'import{createRequire as __require__}from"node:module";const require=__require__(import.meta.url);' },
   logLevel: "warning",
-});
+};
+const asScript = {
+  ...forNode,
+  format: "cjs",
+  define: { "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
+};
 
+rmSync("dist", { recursive: true, force: true });
+
+// The product, as the one function that cli/launch.ts compiles and calls. A module in it runs when first imported.
 await build({
-  entryPoints: ["app.tsx", "app.css", "index.html", "icon.svg"].map((file) => `tuning-page/web/${file}`),
-  outdir: "dist/page",
-  bundle: true,
-  minify: true,
-  format: "esm",
-  target: "es2022",
-  charset: "utf8",
-  loader: { ".html": "copy", ".svg": "copy" },
-  logLevel: "warning",
+  ...asScript,
+  entryPoints: ["cli/main.ts"],
+  outfile: "dist/main.js",
+  // `import()` does not work in cached code. Raw templates are spelled out, to be safe from the escaping below.
+  supported: { "dynamic-import": false, "template-literal": false },
+  legalComments: "external",
+  banner: { js: '(function(require,__filename,__dirname){"use strict";' },
+  footer: { js: "})" },
 });
+// V8 holds a script at one byte a character only if it is all ASCII. esbuild escapes all but regular expressions.
+const bundle = readFileSync("dist/main.js", "utf8").replace(
+  /[^\0-\x7f]/g,
+  (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
+);
+writeFileSync("dist/main.js", bundle);
+writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
+
+await Promise.all([
+  build({
+    ...asScript,
+    entryPoints: ["cli/launch.ts"],
+    outfile: "dist/legwork.js",
+    define: { ...asScript.define, BUNDLE_CHECKSUM: String(crc32(bundle)) },
+  }),
+  build({ ...forNode, entryPoints: ["cli/engine.ts"], outfile: "dist/engine.mjs", format: "esm" }),
+  build({
+    entryPoints: ["app.tsx", "app.css", "index.html", "icon.svg"].map((file) => `tuning-page/web/${file}`),
+    outdir: "dist/page",
+    bundle: true,
+    minify: true,
+    format: "esm",
+    target: "es2022",
+    charset: "utf8",
+    loader: { ".html": "copy", ".svg": "copy" },
+    logLevel: "warning",
+  }),
+]);

@@ -15,9 +15,6 @@ import { Lessons } from "../../providers/wire/lessons.ts";
 import { XaiProvider } from "../../providers/xai/provider.ts";
 import type { Feature } from "../feature.ts";
 
-/** Long enough for the channels to have connected first. */
-const WARM_AFTER_MS = 1000;
-
 export interface ModelsFeature extends Feature {
   models: Switchboard;
   records: CallRecords;
@@ -56,10 +53,6 @@ export function modelsFeature(
     commands: [mode.command, model.command, thinkingCommand(settings)],
     actions: { mode: mode.action, model: model.action },
     status: () => modelStatus(core, models, records),
-    start() {
-      // Loaded now, the client library delays neither the start nor the first reply. A failure shows at that reply.
-      setTimeout(() => import("../../providers/wire/sdk.ts").catch(() => undefined), WARM_AFTER_MS).unref();
-    },
     close: async () => void (await Promise.all([builtin.close(), (await subscription)?.close?.()])),
   };
 }

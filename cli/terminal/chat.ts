@@ -34,8 +34,9 @@ export async function chat(env: Environment): Promise<void> {
     const text = displayOf(event.shown);
     console.log(`${stdout.isTTY && (kind === "opening" || kind === "progress") ? styleText("dim", text) : text}\n`);
     prompt(PROMPT);
-    // What was waiting for this sitting answers nothing that is said in it.
-    if (event.createdAt >= saidAt && (ends || kind === "question" || kind === "answer")) onEnd?.();
+    // What was waiting for this sitting answers nothing that is said in it, even if the clock was set back since.
+    const isNew = event.createdAt >= saidAt && event.createdAt <= Date.now();
+    if (isNew && (ends || kind === "question" || kind === "answer")) onEnd?.();
   };
   const sitting = await sit(env, TERMINAL_CHAT, show, () => {
     console.error(terminalLines.serviceLeft[lang]);

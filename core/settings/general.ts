@@ -1,8 +1,10 @@
 import * as z from "zod";
+import { systemZone } from "../time.ts";
 import { LANGS } from "../wording/line.ts";
 import { choice, type Setting, text, whole } from "./kinds.ts";
 
 function knownZone(typed: string): string | undefined {
+  if (typed === systemZone()) return typed;
   try {
     return new Intl.DateTimeFormat("en", { timeZone: typed }).resolvedOptions().timeZone;
   } catch {

@@ -10,48 +10,52 @@ export interface Setting<Value> {
   kind: "text" | "secret" | "number" | "choice" | "list" | "flag";
   fallback: Value;
   help: Help;
-  /** From the trimmed, non-empty text of the variable. */
-  reader: z.ZodType<Value, string>;
+  /** From the trimmed, non-empty text of the variable. Most are never set, so a number's is built when it is read. */
+  readonly reader: z.ZodType<Value, string>;
   /** What a right value looks like, to finish the sentence "It must be …". */
   expects: string;
   bounds?: { min: number; max: number };
   choices?: readonly string[];
 }
 
+const ANY_TEXT = z.string();
+
 export function text<Fallback extends string | undefined>(fallback: Fallback, help: Help): Setting<string | Fallback> {
-  return { kind: "text", fallback, help, reader: z.string(), expects: "text" };
+  return { kind: "text", fallback, help, reader: ANY_TEXT, expects: "text" };
 }
 
 export function secret(help: Help): Setting<string | undefined> {
   return { ...text(undefined, help), kind: "secret" };
 }
 
+const ADDRESS = ANY_TEXT.transform((typed) =>
+  (typed.includes("://") ? typed : `http://${typed}`).replace(/\/+$/, ""),
+).pipe(z.url({ protocol: /^https?$/ }));
+
 /** A missing scheme is taken as http, and trailing slashes are dropped. */
 export function url<Fallback extends string | undefined>(fallback: Fallback, help: Help): Setting<string | Fallback> {
-  const reader = z
-    .string()
-    .transform((typed) => (typed.includes("://") ? typed : `http://${typed}`).replace(/\/+$/, ""))
-    .pipe(z.url({ protocol: /^https?$/ }));
-  return { kind: "text", fallback, help, reader, expects: "an http or https address" };
+  return { kind: "text", fallback, help, reader: ADDRESS, expects: "an http or https address" };
 }
 
-export function decimal<Fallback extends number | undefined>(
-  fallback: Fallback,
-  [min, max]: [number, number],
-  help: Help,
-): Setting<number | Fallback> {
-  const reader = z.string().transform(Number).pipe(z.number().min(min).max(max));
-  return { kind: "number", fallback, help, reader, bounds: { min, max }, expects: `a number from ${min} to ${max}` };
-}
+const numeric =
+  (noun: string, schema: () => z.ZodNumber) =>
+  <Fallback extends number | undefined>(
+    fallback: Fallback,
+    [min, max]: [number, number],
+    help: Help,
+  ): Setting<number | Fallback> => ({
+    kind: "number",
+    fallback,
+    help,
+    bounds: { min, max },
+    expects: `${noun} from ${min} to ${max}`,
+    get reader() {
+      return ANY_TEXT.transform(Number).pipe(schema().min(min).max(max));
+    },
+  });
 
-export function whole<Fallback extends number | undefined>(
-  fallback: Fallback,
-  [min, max]: [number, number],
-  help: Help,
-): Setting<number | Fallback> {
-  const reader = z.string().transform(Number).pipe(z.int().min(min).max(max));
-  return { ...decimal(fallback, [min, max], help), reader, expects: `a whole number from ${min} to ${max}` };
-}
+export const decimal = numeric("a number", z.number);
+export const whole = numeric("a whole number", z.int);
 
 /** `synonyms` maps other lower-case spellings to a choice. */
 export function choice<const Choices extends readonly [string, ...string[]]>(

@@ -51,6 +51,16 @@ export async function send(
   });
 }
 
+/** A response's JSON, or else its text. */
+export async function documentOf(response: IncomingMessage): Promise<unknown> {
+  let text = "";
+  for await (const piece of response.setEncoding("utf8")) {
+    text += piece;
+    if (text.length > PAGE_CHARACTERS) break;
+  }
+  return parseJson(text) ?? text;
+}
+
 export type Page = { kind: "page"; json: unknown } | Fault;
 
 /** A small JSON document. `json` is undefined when the server sent something else. */
@@ -58,13 +68,9 @@ export async function fetchPage(url: string, key: string | undefined, body?: obj
   const deadline = AbortSignal.timeout(PAGE_MS);
   try {
     const response = await send(url, key, body && JSON.stringify(body), deadline);
-    let text = "";
-    for await (const piece of response.setEncoding("utf8")) {
-      text += piece;
-      if (text.length > PAGE_CHARACTERS) break;
-    }
-    const json = parseJson(text);
-    return response.statusCode === 200 ? { kind: "page", json } : faultIn(response.statusCode, json ?? text);
+    const document = await documentOf(response);
+    if (response.statusCode !== 200) return faultIn(response.statusCode, document);
+    return { kind: "page", json: typeof document === "string" ? undefined : document };
   } catch (error) {
     // It took the connection and has not answered: that is a busy server, not a dead one.
     return deadline.aborted ? faultIn(429, "") : faultIn(undefined, codeOf(error) ?? messageOf(error));

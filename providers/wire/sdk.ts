@@ -1,51 +1,55 @@
-import { APIError, OpenAI } from "openai";
+// Only the library's stream decoder is used. Its client would load Node's `fetch`, which costs 25 ms and 10 MiB, gives
+// up on a slow server, and sends any `OPENAI_*` values in the environment to whichever server this is.
+import type { IncomingMessage } from "node:http";
+import { _iterSSEMessages as serverSentEvents } from "openai/core/streaming";
 import { codeOf, messageOf } from "../../core/errors.ts";
-import { wellFormedJson } from "../json.ts";
+import { isObject, parseJson, wellFormedJson } from "../json.ts";
 import { type Fault, faultIn, UNREADABLE } from "./fault.ts";
-import { type Endpoint, send } from "./http.ts";
+import { documentOf, type Endpoint, send } from "./http.ts";
 
-/** The longest timer that Node has. The caller's own timers end a silent call. */
-const NO_TIMEOUT_MS = 2 ** 31 - 1;
-
-class Client extends OpenAI {
-  /** The library keeps only a body's `error` field, and not every server has one. */
-  protected override makeStatusError(status: number, body: object, text: string | undefined, headers: Headers) {
-    return new APIError(status, body ?? { message: text }, text, headers);
-  }
-}
-
-/** Our own headers go out in place of the library's, which would add any `OPENAI_*` values in the environment. */
-function clientFor({ base, key }: Endpoint): Client {
-  return new Client({
-    baseURL: base,
-    apiKey: "unused",
-    maxRetries: 0,
-    timeout: NO_TIMEOUT_MS,
-    logLevel: "off",
-    async fetch(url, init) {
-      const response = await send(String(url), key, String(init?.body), init?.signal ?? undefined);
-      return new Response(response, { status: response.statusCode });
-    },
-  });
-}
+const MOST_STREAM_BYTES = 64_000_000;
+const MOST_EVENT_BYTES = 4_000_000;
 
 /** Posts `body` and gives each streamed event to `onEvent`. A stream that just stops is for the caller to notice. */
 export async function streamEvents(
-  endpoint: Endpoint,
+  { base, key }: Endpoint,
   path: string,
   body: object,
   signal: AbortSignal,
   onEvent: (event: unknown) => void,
 ): Promise<Fault | undefined> {
   try {
-    const options = { body: wellFormedJson(body), headers: { "content-type": "text/plain" }, stream: true, signal };
-    for await (const event of await clientFor(endpoint).post<AsyncIterable<unknown>>(path, options)) onEvent(event);
-    return undefined;
+    const response = await send(base + path, key, wellFormedJson(body), signal);
+    const { statusCode = 0 } = response;
+    return statusCode < 300 ? await readEvents(response, onEvent) : faultIn(statusCode, await documentOf(response));
   } catch (error) {
-    if (error instanceof SyntaxError) return UNREADABLE;
-    // An error inside a stream has no status.
-    if (error instanceof APIError && error.error) return faultIn(error.status ?? 500, error.error);
-    const cause = error instanceof Error && error.cause ? error.cause : error;
-    return faultIn(undefined, codeOf(cause) ?? messageOf(cause));
+    return faultIn(undefined, codeOf(error) ?? messageOf(error));
   }
+}
+
+async function readEvents(response: IncomingMessage, onEvent: (event: unknown) => void): Promise<Fault | undefined> {
+  let [bytes, bytesAtLastEvent] = [0, 0];
+  const isEndless = () => bytes > MOST_STREAM_BYTES || bytes - bytesAtLastEvent > MOST_EVENT_BYTES;
+  async function* pieces() {
+    for await (const piece of response as AsyncIterable<Buffer>) {
+      bytes += piece.length;
+      if (isEndless()) return;
+      yield piece;
+    }
+  }
+
+  let isDone = false;
+  // Read to its end, so that the connection can be used again.
+  for await (const { data } of serverSentEvents({ body: pieces() } as unknown as Response, new AbortController())) {
+    if (isEndless()) break;
+    bytesAtLastEvent = bytes;
+    isDone ||= data.startsWith("[DONE]");
+    if (isDone) continue;
+    const event = parseJson(data);
+    if (event === undefined) return UNREADABLE;
+    // An error inside a stream has no status.
+    if (isObject(event) && event.error) return faultIn(500, event.error);
+    onEvent(event);
+  }
+  return isEndless() ? UNREADABLE : undefined;
 }
