@@ -34,4 +34,16 @@ class ChatTokenizer extends Tokenizer {
   }
 }
 
-export const lex = (markdown: string): Token[] => Lexer.lex(markdown, { gfm: true, tokenizer: new ChatTokenizer() });
+/** Unmatched marks cost the square of their paragraph's length, so a longer paragraph than this is shown as typed. */
+const LONGEST_PARAGRAPH = 16_384;
+
+class ChatLexer extends Lexer {
+  override inlineTokens(source: string, tokens: Token[] = []): Token[] {
+    if (source.length <= LONGEST_PARAGRAPH) return super.inlineTokens(source, tokens);
+    tokens.push({ type: "text", raw: source, text: source });
+    return tokens;
+  }
+}
+
+export const lex = (markdown: string): Token[] =>
+  new ChatLexer({ gfm: true, tokenizer: new ChatTokenizer() }).lex(markdown);

@@ -74,9 +74,7 @@ class Layout {
         break;
       case "code":
         if (depth > 0) out.gap("\n");
-        out.styled({ style: "block", language: token.lang?.match(/^[\w+#-]{1,20}(?!\S)/)?.[0] }, () =>
-          out.write(token.text),
-        );
+        this.#code(token);
         break;
       case "blockquote":
         out.styled({ style: "quote" }, () => this.#blocks(token.tokens, "\n\n", depth));
@@ -96,6 +94,13 @@ class Layout {
       default:
         this.#inline([token]);
     }
+  }
+
+  /** Models also put a file's name, or the code itself, on the line of the opening fence. */
+  #code({ lang: info = "", text }: Tokens.Code): void {
+    const language = text && /^[\w+#-]{1,20}$/.test(info) ? info : undefined;
+    const lines = language ? [text] : [info, text].filter(Boolean);
+    this.#out.styled({ style: "block", language }, () => this.#out.write(lines.join("\n")));
   }
 
   #list({ items, ordered, start, loose }: Tokens.List, depth: number): void {

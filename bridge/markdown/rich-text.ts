@@ -19,14 +19,14 @@ export interface RichText {
 }
 
 /** What `toPlain` adds after a span. */
-export const targetOf = (span: Span) => (span.style === "link" ? ` (${span.url})` : "");
+export const suffixOf = (span: Span) => (span.style === "link" ? ` (${span.url})` : "");
 
 /** The text for a channel with no formatting: each link is followed by its target. */
 export function toPlain({ text, spans }: RichText): string {
   let plain = "";
   let from = 0;
   for (const link of spans.filter(({ style }) => style === "link")) {
-    plain += text.slice(from, link.end) + targetOf(link);
+    plain += text.slice(from, link.end) + suffixOf(link);
     from = link.end;
   }
   return plain + text.slice(from);

@@ -1,4 +1,4 @@
-import { type RichText, type Span, targetOf } from "./rich-text.ts";
+import { type RichText, type Span, suffixOf } from "./rich-text.ts";
 
 export interface PartLimits {
   /** UTF-16 units, counted with link targets written out, so that `toPlain` of a part fits too. At least 600. */
@@ -19,12 +19,12 @@ export function split({ text, spans }: RichText, limits: PartLimits): RichText[]
   let next = 0;
   for (let start = 0; start < text.length; ) {
     const candidates = [...carried];
-    let room = limits.chars - carried.reduce((sum, span) => sum + targetOf(span).length, 0);
+    let room = limits.chars - carried.reduce((sum, span) => sum + suffixOf(span).length, 0);
     let limit = start + room;
     for (let index = next; ; index++) {
       const span = spans[index];
       if (!span || span.start >= limit) break;
-      room -= targetOf(span).length;
+      room -= suffixOf(span).length;
       // Two units are room for the span's first character, whatever it is.
       if (candidates.length === limits.spans || start + room < span.start + 2) limit = span.start;
       else {
@@ -48,7 +48,7 @@ export function split({ text, spans }: RichText, limits: PartLimits): RichText[]
 function bestCut(text: string, start: number, limit: number, spans: readonly Span[], chars: number): number {
   const whole = spans.filter(
     (span) =>
-      KEPT_WHOLE.includes(span.style) && span.start >= start && span.end - span.start + targetOf(span).length <= chars,
+      KEPT_WHOLE.includes(span.style) && span.start >= start && span.end - span.start + suffixOf(span).length <= chars,
   );
   const around = (cut: number) => whole.find((span) => span.start < cut && cut < span.end);
   const straddling = around(limit);

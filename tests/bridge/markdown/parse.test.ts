@@ -58,6 +58,11 @@ test("a narrow table keeps its rows, and a wide one becomes records", () => {
 
 test("a cell beyond the header's is not dropped", () => expect(shown("|a|b|\n|-|-|\n|1|2|99|")).toContain("99"));
 
+test("what is on the line of an opening fence is kept, unless it is the language", () => {
+  const blocks = ["```npm run build\n```", "```py:a.py\nx\n```", "```py\nx\n```"];
+  expect(blocks.map(shown)).toEqual(["npm run build", "py:a.py\nx", "x"]);
+});
+
 test("CRLF and a BOM read the same as clean text", () => {
   expect(parseMarkdown("\uFEFF# a\r\n\r\n- b\r\n- c\r\n")).toEqual(parseMarkdown("# a\n\n- b\n- c\n"));
 });
@@ -78,4 +83,25 @@ test("an unbroken run such as a base64 key is read in one step, and the text aft
   expect(parseMarkdown(`key ${run}z **end**`).text).toBe(`key ${run}z end`);
   expect(steps.mock.calls.length).toBeLessThan(20);
   steps.mockRestore();
+});
+
+test("a paragraph of more unmatched marks than could be paired quickly is shown as typed, and its neighbours are not", () => {
+  const marks = "中*[".repeat(20_000);
+  const steps = vi.spyOn(Tokenizer.prototype, "emStrong");
+  expect(parseMarkdown(`**a**\n\n${marks}\n\n**b**`).text).toBe(`a\n\n${marks}\n\nb`);
+  expect(steps.mock.calls.length).toBeLessThan(20);
+  steps.mockRestore();
+});
+
+test("whatever marks are mixed in, no word is lost or moved", () => {
+  const marks = [..."*_`~>#|[]()!<\\ \n", "**", "\n\n", "\n- ", "\n> ", "\n```\n", "](", "\n|-|-|\n", "\r\n"];
+  const gaps = fc.array(fc.string({ unit: fc.constantFrom(...marks), maxLength: 4 }), { maxLength: 12 });
+  fc.assert(
+    fc.property(gaps, (between) => {
+      const words = between.map((_, at) => String.fromCodePoint(0x4e00 + at));
+      const text = shown(between.map((gap, at) => gap + words[at]).join(""));
+      expect([...new Set(text.match(/\p{sc=Han}/gu))]).toEqual(words);
+    }),
+    { seed: 1, numRuns: 500 },
+  );
 });
