@@ -31,6 +31,14 @@ export interface IncomingMessage {
   album?: { id: string; size?: number };
   /** The text is as long as the platform allows, so the rest of a paste may follow. */
   cutOff?: boolean;
+  /** The platform's own record shows that it was written before the chat's latest question arrived. */
+  crossed?: boolean;
+}
+
+/** A shared location, as the text of a message. */
+export function placeInWords(place: { title?: string; address?: string; latitude: number; longitude: number }): string {
+  const name = [place.title, place.address].filter(Boolean).join(", ");
+  return `📍 ${name && `${name} `}(${place.latitude}, ${place.longitude})`;
 }
 
 /** What a channel heard, as plain data that can be stored. */
@@ -46,7 +54,7 @@ export interface Incoming {
   content:
     | IncomingMessage
     | { kind: "tap"; button: string }
-    /** The platform's own stop control on a streaming answer. */
+    /** Ctrl-C in a terminal. */
     | { kind: "stop" }
     | { kind: "unsupported"; what: "sticker" | "video" | "other" }
     /** Asks for nothing, and is never routed: the channel only wants to know whether the sender may be answered. */
@@ -77,6 +85,10 @@ export interface Outgoing extends Pick<Notice, "chat" | "text" | "kind" | "job" 
   cardMessage?: string;
   createdAt: number;
 }
+
+/** Whether it waits for an answer, typed or tapped. A card's buttons are only ever tapped. */
+export const asks = ({ kind, card, buttons }: Pick<Outgoing, "kind" | "card" | "buttons">) =>
+  card === undefined && (kind === "question" || buttons.length > 0);
 
 /** How a channel tells the outbox what happened. Each call is stored before it returns. */
 export interface Ledger {
@@ -131,18 +143,19 @@ export interface Heard {
   chat: string;
   /** Everyone in a group is a guest, the owner too. */
   role: Role;
-  content:
-    | {
-        kind: "message";
-        /** The sender's own typed or spoken words. */
-        text: string;
-        /** Quotes, forwards and where attachments were saved, worded for the model; or empty. */
-        material: string;
-        /** Saved attachments, and those of them that are pictures. */
-        files: string[];
-        images: string[];
-        replyTo?: string;
-      }
-    | { kind: "tap"; button: string }
-    | { kind: "stop" };
+  content: HeardMessage | { kind: "tap"; button: string } | { kind: "stop" };
+}
+
+export interface HeardMessage {
+  kind: "message";
+  /** The sender's own typed or spoken words, trimmed. */
+  text: string;
+  /** Quotes, forwards and where attachments were saved, worded for the model; or empty. */
+  material: string;
+  /** Saved attachments, and those of them that are pictures. */
+  files: string[];
+  images: string[];
+  replyTo?: string;
+  /** It was written before the sender could see the chat's latest question, so it is no answer to that. */
+  crossed?: boolean;
 }

@@ -1,17 +1,25 @@
 import type { Core } from "../core/core.ts";
 import { languageOf } from "../core/language.ts";
+import { DAY_MS } from "../core/time.ts";
+import { shorten } from "../core/tokens.ts";
 import type { Lang } from "../core/wording/line.ts";
+import { isOneOff } from "./terminal/chats.ts";
 
 /** When more than this was sent since the owner last wrote, the next turn hears only the latest. */
 const MOST_NOTES = 5;
+const NOTE_TOKENS = 400;
+/** No one comes back to the chat of a `legwork ask`. */
+const ONE_OFF_KEPT_MS = 7 * DAY_MS;
 
 /** What is kept for each chat: its language, its current transcript, and what was said in it outside any turn. */
 export class Chats {
   constructor(private readonly core: Core) {
     core.db.migrate("chats", [
       `CREATE TABLE chats (
-         chat TEXT PRIMARY KEY, lang TEXT, conversation INTEGER NOT NULL DEFAULT 1, notes TEXT NOT NULL DEFAULT '[]'
-       ) STRICT`,
+         chat TEXT PRIMARY KEY, lang TEXT, conversation INTEGER NOT NULL DEFAULT 1, notes TEXT NOT NULL DEFAULT '[]',
+         expires_at INTEGER
+       ) STRICT;
+       CREATE INDEX chats_expiring ON chats (expires_at) WHERE expires_at IS NOT NULL`,
     ]);
   }
 
@@ -36,7 +44,9 @@ export class Chats {
   }
 
   note(chat: string, said: string): void {
-    this.#set(chat, "notes", JSON.stringify([...this.#notes(chat), said].slice(-MOST_NOTES)));
+    // Masked first: half of a secret would no longer be recognised.
+    const note = shorten(this.core.secrets.mask(said), NOTE_TOKENS);
+    this.#set(chat, "notes", JSON.stringify([...this.#notes(chat), note].slice(-MOST_NOTES)));
   }
 
   takeNotes(chat: string): string[] {
@@ -55,7 +65,13 @@ export class Chats {
   }
 
   #set(chat: string, column: "lang" | "conversation" | "notes", value: string | number): void {
-    const sql = `INSERT INTO chats (chat, ${column}) VALUES (?, ?) ON CONFLICT DO UPDATE SET ${column} = excluded.${column}`;
-    this.core.db.run(sql, chat, value);
+    const { db, clock } = this.core;
+    const expiresAt = isOneOff(chat) ? clock.now() + ONE_OFF_KEPT_MS : null;
+    if (expiresAt) db.run("DELETE FROM chats WHERE expires_at < ?", clock.now());
+    db.run(
+      `INSERT INTO chats (chat, ${column}, expires_at) VALUES (:chat, :value, :expiresAt)
+       ON CONFLICT DO UPDATE SET ${column} = :value, expires_at = :expiresAt`,
+      { chat, value, expiresAt },
+    );
   }
 }

@@ -3,11 +3,10 @@ import type { Core } from "../core/core.ts";
 import type { Choice, Notice } from "../core/notice.ts";
 import { DAY_MS } from "../core/time.ts";
 import { type Button, channelOf } from "./channel.ts";
-import { bare } from "./phrases.ts";
+import { bare, isYesOrNo } from "./phrases.ts";
 
 const KEPT_DAYS = 90;
 const LONGEST_CHOICE = 200;
-const YES_OR_NO = /^(?:yes|no|ok|好|是|不|不要|不行|はい|いいえ)$/;
 
 export type Chosen = Pick<Choice, "action" | "value">;
 
@@ -21,6 +20,7 @@ export interface Typing {
 }
 
 interface Row extends Chosen {
+  id: string;
   offer: string;
   chat: string;
   label: string;
@@ -48,6 +48,7 @@ export class Choices {
        CREATE INDEX choices_by_value ON choices (action, value);
        CREATE INDEX choices_by_job ON choices (job) WHERE job IS NOT NULL;
        CREATE INDEX choices_by_chat ON choices (chat, offered_at);
+       CREATE INDEX choices_by_age ON choices (offered_at);
        CREATE INDEX choices_latest ON choices (chat) WHERE latest = 1;`,
     ]);
   }
@@ -61,7 +62,7 @@ export class Choices {
     if (card) db.run("DELETE FROM choices WHERE offer = ?", card);
     if (choices.length === 0) return [];
 
-    db.run("DELETE FROM choices WHERE chat = ? AND offered_at < ?", chat, clock.now() - KEPT_DAYS * DAY_MS);
+    db.run("DELETE FROM choices WHERE offered_at < ?", clock.now() - KEPT_DAYS * DAY_MS);
     const offer = card ?? randomBytes(12).toString("base64url");
     return choices.map(({ action, value, label, words = [] }) => {
       // A card's button keeps its id through edits, so a tap on the card as it was a moment ago still counts.
@@ -92,15 +93,21 @@ export class Choices {
 
   /** Uses up a tapped button, and the others beside it. Undefined for one that is spent or was never offered. */
   tap(id: string): Chosen | undefined {
-    return this.#use(this.core.db.get<Row>("SELECT * FROM choices WHERE id = ?", id));
+    const { db } = this.core;
+    const row = db.get<Row>("SELECT * FROM choices WHERE id = ?", id);
+    if (!row || row.on_card) return row;
+    db.run("DELETE FROM choices WHERE offer = ?", row.offer);
+    // Typing "Send" a second time must not fall through to an older draft.
+    db.run("UPDATE choices SET lasts = 0 WHERE chat = ? AND label = ?", row.chat, row.label);
+    return row;
   }
 
   /**
-   * Takes a whole message as a tap. A loose word such as "yes" counts only for the chat's latest message, or the job
-   * that it replies to; it may otherwise be the answer to something else. A label counts for a day. Whatever could
-   * mean two buttons means neither.
+   * The id of the button that a whole message names. A loose word such as "yes" counts only for the chat's latest
+   * message, or the job that it replies to; it may otherwise be the answer to something else. A label counts for a
+   * day. Whatever could mean two buttons means neither.
    */
-  typed(chat: string, text: string, { isReply, job, latestOnly }: Typing = {}): Chosen | undefined {
+  typed(chat: string, text: string, { isReply, job, latestOnly }: Typing = {}): string | undefined {
     if (!text || text.length > LONGEST_CHOICE) return undefined;
     const rows = this.core.db
       .all<Row>(
@@ -118,10 +125,10 @@ export class Choices {
     const isNumbered = channelOf(chat) === "terminal" && !inView.some(({ label }) => /^\d+$/.test(label));
     const byNumber = isNumbered && /^\d{1,2}\.?$/.test(text) ? inView[Number(text) - 1] : undefined;
     const byOldLabel = () =>
-      latestOnly || job !== undefined || YES_OR_NO.test(bare(text))
+      latestOnly || job !== undefined || isYesOrNo(text)
         ? undefined
         : theOnly(meantBy(text, recent).filter(({ label }) => bare(label) === bare(text)));
-    return this.#use(theOnly(meantBy(text, inView)) ?? byNumber ?? byOldLabel());
+    return (theOnly(meantBy(text, inView)) ?? byNumber ?? byOldLabel())?.id;
   }
 
   /** Buttons follow their message to another chat, where it is the latest. */
@@ -135,14 +142,6 @@ export class Choices {
   withdraw(chosen: Chosen): void {
     const sql = "DELETE FROM choices WHERE offer IN (SELECT offer FROM choices WHERE action = ? AND value = ?)";
     this.core.db.run(sql, chosen.action, chosen.value);
-  }
-
-  #use(row: Row | undefined): Chosen | undefined {
-    if (!row || row.on_card) return row;
-    this.core.db.run("DELETE FROM choices WHERE offer = ?", row.offer);
-    // Typing "Send" a second time must not fall through to an older draft.
-    this.core.db.run("UPDATE choices SET lasts = 0 WHERE chat = ? AND label = ?", row.chat, row.label);
-    return row;
   }
 }
 

@@ -14,6 +14,9 @@ export interface Command {
   name: string;
   /** For `/help` and the platform's menu. */
   help: Line;
-  /** `argument` is the rest of the message, trimmed. Return nothing when a notice has already answered. */
-  run(argument: string, asker: Asker): CommandReply | undefined | Promise<CommandReply | undefined>;
+  /**
+   * `argument` is the rest of the message, trimmed, and `job` is the one whose message it replies to.
+   * Return nothing when a notice has already answered.
+   */
+  run(argument: string, asker: Asker, job?: number): CommandReply | undefined | Promise<CommandReply | undefined>;
 }

@@ -1,6 +1,6 @@
 import type { Database } from "../core/database.ts";
 import type { Notice } from "../core/notice.ts";
-import { type Button, MOST_HANDED_OVER, type Outgoing } from "./channel.ts";
+import { asks, type Button, MOST_HANDED_OVER, type Outgoing } from "./channel.ts";
 
 const MIGRATIONS = [
   `CREATE TABLE outbox (
@@ -10,6 +10,7 @@ const MIGRATIONS = [
      kind TEXT NOT NULL,
      job INTEGER,
      card TEXT,
+     asks INTEGER NOT NULL,
      body TEXT NOT NULL,
      cursor INTEGER NOT NULL DEFAULT 0,
      memo TEXT,
@@ -18,6 +19,8 @@ const MIGRATIONS = [
    CREATE INDEX outbox_in_order ON outbox (chat, place);
    CREATE INDEX outbox_by_kind ON outbox (chat, kind, card);
    CREATE INDEX outbox_cards ON outbox (chat, card) WHERE card IS NOT NULL;
+   CREATE INDEX outbox_questions ON outbox (chat) WHERE asks = 1;
+   CREATE TABLE outbox_waits (chat TEXT PRIMARY KEY, since INTEGER NOT NULL, ms INTEGER NOT NULL) STRICT;
    CREATE TABLE delivered (
      id INTEGER PRIMARY KEY,
      chat TEXT NOT NULL,
@@ -60,14 +63,15 @@ export class OutboxStore {
         ? undefined
         : this.db.get<{ place: number }>("DELETE FROM outbox WHERE chat = ? AND card = ? RETURNING place", chat, card);
     return this.db.run(
-      `INSERT INTO outbox (place, chat, kind, job, card, body, created_at)
-       VALUES (coalesce(:place, ${LAST_PLACE}), :chat, :kind, :job, :card, :body, :now)`,
+      `INSERT INTO outbox (place, chat, kind, job, card, asks, body, created_at)
+       VALUES (coalesce(:place, ${LAST_PLACE}), :chat, :kind, :job, :card, :asks, :body, :now)`,
       {
         place: replaced?.place ?? null,
         chat,
         kind,
         job: job ?? null,
         card: card ?? null,
+        asks: Number(asks({ kind, card, buttons })),
         body: JSON.stringify(body),
         now,
       },
@@ -89,6 +93,21 @@ export class OutboxStore {
       createdAt: row.created_at,
       forOwner,
     }));
+  }
+
+  hasQuestion(chat: string): boolean {
+    return this.db.get("SELECT 1 FROM outbox WHERE chat = ? AND asks = 1", chat) !== undefined;
+  }
+
+  /** Keeps a wait that the platform asked for, since a request inside it may make it longer. */
+  keepWait(chat: string, now: number, ms: number): void {
+    this.db.run("INSERT OR REPLACE INTO outbox_waits VALUES (?, ?, ?)", chat, now, ms);
+  }
+
+  /** What is left of each. A clock that was set back makes none longer than it was. */
+  waitsLeft(now: number): { chat: string; ms: number }[] {
+    this.db.run("DELETE FROM outbox_waits WHERE since + ms <= ?", now);
+    return this.db.all("SELECT chat, min(ms, since + ms - ?) AS ms FROM outbox_waits", now);
   }
 
   backlog(): { chat: string; count: number; since: number }[] {

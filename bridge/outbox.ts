@@ -4,9 +4,10 @@ import { setImmediate } from "node:timers/promises";
 import { type Cancel, sleep, systemClock } from "../core/clock.ts";
 import type { Core } from "../core/core.ts";
 import type { Notice } from "../core/notice.ts";
-import { DAY_MS } from "../core/time.ts";
+import { DAY_MS, MINUTE_MS, SECOND_MS } from "../core/time.ts";
 import { backoffMs } from "./backoff.ts";
 import {
+  asks,
   type Button,
   type ChannelName,
   type Channels,
@@ -41,6 +42,10 @@ export interface Outbox {
   put(notice: Notice, buttons: Button[]): void;
   /** The job that a delivered message was about. */
   jobOf(chat: string, platformMessageId: string): number | undefined;
+  /** Resolves when the send that may be carrying a question to this chat is over. Undefined when there is none. */
+  questionUnderWay(chat: string): Promise<unknown> | undefined;
+  /** For a message that has just come: a test, then or later, of whether there is a question that it cannot answer. */
+  crossing(chat: string): () => boolean;
   /** Tries one chat, or all, again now. A wait that the platform asked for is still kept. */
   wake(chat?: string): void;
   /** What is undelivered, per chat, and since when. */
@@ -65,11 +70,18 @@ export function createOutbox(core: Core, { channels, ownerChat, isOwnerChat, onM
   const store = new OutboxStore(core.db);
   const lanes = new Map<string, Lane>();
   let state: "new" | "running" | "closing" | "closed" = "new";
+  const questionsUnderWay = new Map<string, Promise<unknown>>();
+  let questionsPut = 0;
+
+  function laneOf(chat: string): Lane {
+    const lane = lanes.get(chat) ?? { stirred: false, failures: 0 };
+    lanes.set(chat, lane);
+    return lane;
+  }
 
   function stir(chat: string, ending: readonly Rest[]): void {
     if (state !== "running") return;
-    const lane = lanes.get(chat) ?? { stirred: false, failures: 0 };
-    lanes.set(chat, lane);
+    const lane = laneOf(chat);
     lane.stirred = true;
     if (lane.working || (lane.rest && !ending.includes(lane.rest.kind))) return;
     lane.rest?.cancel();
@@ -108,8 +120,8 @@ export function createOutbox(core: Core, { channels, ownerChat, isOwnerChat, onM
   async function deliverNext(chat: string): Promise<Delivery> {
     const channel = channels.get(channelOf(chat));
     if (!channel) return { kind: "parked" };
-    const progressMs = core.settings.get("LEGWORK_PROGRESS_SECONDS") * 1000;
-    store.dropProgressBefore(chat, core.clock.now() - Math.max(2 * progressMs, 60_000));
+    const progressMs = core.settings.get("LEGWORK_PROGRESS_SECONDS") * SECOND_MS;
+    store.dropProgressBefore(chat, core.clock.now() - Math.max(2 * progressMs, MINUTE_MS));
     const waiting = store.waiting(chat, isOwnerChat(chat));
     if (waiting.length === 0) return { kind: "parked" };
 
@@ -126,7 +138,13 @@ export function createOutbox(core: Core, { channels, ownerChat, isOwnerChat, onM
     const ledger = ledgerFor(waiting, () => {
       recorded = true;
     });
-    const delivery = await channel.deliver(waiting, ledger);
+    const sending = channel.deliver(waiting, ledger).finally(() => questionsUnderWay.delete(chat));
+    // An upload can take minutes, and what the owner writes meanwhile must not wait for it.
+    if (waiting.some(asks) && !waiting[0]?.file) questionsUnderWay.set(chat, Promise.allSettled([sending]));
+    const delivery = await sending;
+    if (delivery.kind === "retry" && delivery.afterMs && state !== "closed") {
+      store.keepWait(chat, core.clock.now(), delivery.afterMs);
+    }
     // A channel that claims progress and records none would otherwise be called in a tight loop.
     return delivery.kind === "progressed" && !recorded ? { kind: "retry" } : delivery;
   }
@@ -181,7 +199,13 @@ export function createOutbox(core: Core, { channels, ownerChat, isOwnerChat, onM
         if (overtakes && notice.card === undefined) store.dropProgressOf(notice.chat, notice.job);
         if (store.add(masked, maskedButtons, core.clock.now()) % SWEEP_EVERY_PUTS === 0) sweep();
       });
+      if (asks({ ...notice, buttons })) questionsPut++;
       stir(notice.chat, ["parked"]);
+    },
+    questionUnderWay: (chat) => questionsUnderWay.get(chat),
+    crossing(chat) {
+      const [undelivered, putSoFar] = [store.hasQuestion(chat), questionsPut];
+      return () => undelivered || questionsPut > putSoFar;
     },
     jobOf: (chat, platformMessageId) => store.jobOf(chat, platformMessageId),
     backlog: () => store.backlog(),
@@ -189,6 +213,7 @@ export function createOutbox(core: Core, { channels, ownerChat, isOwnerChat, onM
     start() {
       state = "running";
       sweep();
+      for (const { chat, ms } of store.waitsLeft(core.clock.now())) rest(chat, laneOf(chat), "told-to-wait", ms);
       wake();
     },
     async close() {

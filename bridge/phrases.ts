@@ -1,5 +1,9 @@
 export type Control = "status" | "stop" | "recap" | "which-model";
 
+interface Named {
+  name: string;
+}
+
 /** Text without its case, width, punctuation and spaces, for comparing whole messages. */
 export function bare(text: string): string {
   return text
@@ -11,7 +15,7 @@ export function bare(text: string): string {
 const whole = (phrases: string) => new RegExp(`^(?:${phrases.trim().split(/\s+/).join("|")})$`);
 
 const POLITE_START =
-  /^(?:please|pls|ok|okay|hey|oh|so|just|請問|請|麻煩你?|欸|喂|那|你|您|現在|目前|すみません|ちょっと)+/;
+  /^(?:please|pls|okay|ok|hey|oh|sorry|so|just|wait|actually|等等|等一下|請問|請|麻煩你?|欸|喂|那|你|您|現在|目前|すみません|ちょっと)+/;
 const POLITE_END =
   /(?:please|pls|thanks|thankyou|now|rightnow|一下|謝謝|好嗎|吧|啦|喔|哦|啊|呀|呢|ください|下さい|ですか)+$/;
 
@@ -25,8 +29,8 @@ const CONTROLS: [Control, RegExp][] = [
   ],
   [
     "stop",
-    whole(`stop(?:it|that|thejob)? cancel(?:it|that|thejob)? abort nevermind
-      先?停(?:止|下來?|掉)? 先?暫停 暂停 取消 (?:別|别|不要|不用)做了 算了 止めて やめて ストップ 中止(?:して)? キャンセル`),
+    whole(`(?:stop)+(?:it|that|this|thejob|all|everything)? cancel(?:it|that|thejob)? abort nevermind
+      (?:先|全部)?(?:停+(?:止|下來?|掉)?|暫停|暂停)(?:工作)? 取消 (?:別|别|不要|不用)做了 算了 止めて やめて ストップ 中止(?:して)? キャンセル`),
   ],
   [
     "recap",
@@ -42,11 +46,11 @@ const CONTROLS: [Control, RegExp][] = [
 
 const LONGEST_PHRASE = 120;
 
-/** A control phrase is the whole message, give or take punctuation, politeness and one of the `names`. */
-export function controlIn(text: string, names: readonly string[]): { control: Control; name?: string } | undefined {
+/** A control phrase is the whole message, give or take punctuation, politeness and the name of one of `jobs`. */
+export function controlIn(text: string, jobs: readonly Named[]): { control: Control; name?: string } | undefined {
   if (text.length > LONGEST_PHRASE) return undefined;
   const said = bare(text);
-  for (const name of [undefined, ...names]) {
+  for (const name of [undefined, ...jobs.map((job) => job.name)]) {
     if (name !== undefined && !(bare(name) && said.includes(bare(name)))) continue;
     const rest = name === undefined ? said : said.replace(new RegExp(`(?:the|把)?${bare(name)}(?:job|を|は)?`), "");
     const phrase = rest.replace(POLITE_START, "").replace(POLITE_END, "");
@@ -73,6 +77,12 @@ const LONGEST_ASIDE = 500;
 
 export const isSmallTalk = (text: string) => text.length <= LONGEST_ASIDE && SMALL_TALK.test(bare(text));
 
+const YES_OR_NO = whole(`y yes yeah yep ok okay sure n no nope
+  好[的啊]? 是的? 對 可以 同意 不[要行用]? はい いいえ`);
+
+/** An answer that means nothing without its question. */
+export const isYesOrNo = (text: string) => text.length <= LONGEST_PHRASE && YES_OR_NO.test(bare(text));
+
 /** A greeting or a question that asks for nothing: never an addition or an answer, so no model need sort it. */
 export function standsAlone(text: string): boolean {
   return isSmallTalk(text) || (text.length <= LONGEST_ASIDE && ASKS.test(text) && !REQUESTS.test(text));
@@ -84,7 +94,7 @@ export function looksLikeSecret(text: string): boolean {
 }
 
 /** The items that a name fits: exactly, else in part. */
-export function named<Item extends { name: string }>(items: readonly Item[], name: string): Item[] {
+export function named<Item extends Named>(items: readonly Item[], name: string): Item[] {
   const wanted = bare(name);
   const exact = items.filter((item) => bare(item.name) === wanted);
   return exact.length > 0 || !wanted ? exact : items.filter((item) => bare(item.name).includes(wanted));

@@ -1,16 +1,17 @@
+// What each thing that is heard leads to. Nothing here waits for a model: a request is stored as a turn, and left.
 import { nearest } from "../core/nearest.ts";
 import type { Action, Asker } from "../core/notice.ts";
 import { chatLines } from "../core/wording/chat.ts";
 import { commandLines } from "../core/wording/commands.ts";
 import type { Line } from "../core/wording/line.ts";
 import type { Question } from "../runner/tool.ts";
-import type { Heard } from "./channel.ts";
-import type { Chosen } from "./choices.ts";
+import type { Heard, HeardMessage } from "./channel.ts";
 import type { Command, CommandReply } from "./command.ts";
 import type { Desk } from "./desk.ts";
-import { commandIn, controlIn, looksLikeSecret, standsAlone } from "./phrases.ts";
+import { commandIn, controlIn, isYesOrNo, looksLikeSecret, standsAlone } from "./phrases.ts";
 import { isOneOff } from "./terminal/chats.ts";
 import type { Triage } from "./triage/triage.ts";
+import type { Turn } from "./turns/store.ts";
 import type { Turns } from "./turns/turns.ts";
 
 export interface RouterParts {
@@ -26,45 +27,41 @@ export interface RouterParts {
   onOwnerSaid(chat: string, text: string): void;
 }
 
-type Message = Extract<Heard["content"], { kind: "message" }>;
+/** What to say back. Undefined when a notice has answered, or a turn will. */
 type Reply = CommandReply | Line | undefined;
+type Replying = Reply | Promise<Reply>;
 
 const COMMAND_FOR = { status: "jobs", stop: "stop", "which-model": "model" } as const;
 
-function answers(words: string, question: Question | undefined): boolean {
-  if (!words || !question?.open) return false;
-  return !standsAlone(words) || (question.secret === true && looksLikeSecret(words));
-}
-
 export function createRouter(parts: RouterParts) {
   const { desk, turns, triage, commands, actions } = parts;
-  const { core, chats, choices, jobs, store } = desk;
+  const { core, notify, chats, choices, jobs, store } = desk;
 
-  /** What a message leads to is stored in the transaction that takes it out of the inbox. */
+  /** A message leaves the inbox in the transaction that stores its reply, or the turn that will reply. */
   function route({ id, chat, role, content }: Heard): Promise<void> | undefined {
-    const reply = core.db.transaction(() => {
+    const conclude = (reply: Reply) => {
       parts.settle(id);
-      const asker = { chat, lang: chats.langOf(chat) };
-      const reply = role === "owner" ? fromOwner(content, asker) : fromGuest(content, asker);
-      if (reply instanceof Promise) return { later: reply };
-      return say(chat, reply);
+      if (reply) say(chat, reply);
+    };
+    const slow = core.db.transaction(() => {
+      const reply = (role === "owner" ? fromOwner : fromGuest)(content, { chat, lang: chats.langOf(chat) });
+      return reply instanceof Promise ? { reply } : void conclude(reply);
     });
-    return reply?.later.then((late) => say(chat, late));
+    return slow?.reply.then((reply) => core.db.transaction(() => conclude(reply)));
   }
 
-  /** In order: a tap, a command, a typed choice, a control phrase, the answer to a turn's question, else a request. */
-  function fromOwner(content: Heard["content"], asker: Asker): Reply | Promise<Reply> {
-    if (content.kind === "tap") return act(choices.tap(content.button), asker);
+  /** The first of these that fits decides. */
+  function fromOwner(content: Heard["content"], asker: Asker): Replying {
+    // 1. A button, or Ctrl-C.
+    if (content.kind === "tap") return tap(content.button, asker);
     if (content.kind === "stop") return parts.stopChat(asker);
-    const { chat } = asker;
-    const text = content.text.trim();
-    const job = jobAddressed(chat, content);
 
-    const typed = commandIn(text);
-    const command = typed && findCommand(typed.name === "start" ? "help" : typed.name);
-    if (command) return runCommand(command, typed.argument, job, asker);
-    const slip = typed && noSuchCommand(typed);
-    if (slip) return slip;
+    // 2. A command, or a near miss of one.
+    const { chat } = asker;
+    const { text, replyTo, crossed } = content;
+    const job = replyTo === undefined ? jobOfOneOff(chat)?.id : parts.jobOf(chat, replyTo);
+    const command = commandMeant(text);
+    if (command) return command(asker, job);
 
     const turn = turns.current(chat);
     const active = jobs.active();
@@ -73,86 +70,87 @@ export function createRouter(parts: RouterParts) {
     const speaker = maybeSecret ? asker : { chat, lang: chats.hear(chat, text) };
     // A caption is about its file, whatever it says.
     const words = content.files.length === 0 ? text : "";
-    const names = active.map(({ name }) => name);
-    const phrase = controlIn(words, names);
+    const phrase = controlIn(words, active);
 
-    const chosen = choices.typed(chat, words, {
-      job,
-      isReply: content.replyTo !== undefined,
-      latestOnly: phrase !== undefined || turn?.question?.open,
-    });
-    if (chosen) return act(chosen, speaker);
+    // 3. A button's label, typed.
+    const latestOnly = phrase !== undefined || turn?.question?.open;
+    const button = choices.typed(chat, words, { job, isReply: replyTo !== undefined, latestOnly });
+    if (button && !crossed) return tap(button, speaker);
 
-    const control = phrase && phrase.control !== "recap" && findCommand(COMMAND_FOR[phrase.control]);
-    if (control) return runCommand(control, phrase.control === "stop" ? (phrase.name ?? "") : "", job, speaker);
+    // 4. A control phrase.
+    if (phrase && phrase.control !== "recap") {
+      return find(COMMAND_FOR[phrase.control])?.run(phrase.control === "stop" ? (phrase.name ?? "") : "", speaker, job);
+    }
 
-    if (turn && !phrase && job === undefined && answers(words, turn.question) && turns.answer(turn, words)) return;
+    // 5. What sounds like the answer to a question that the owner had not yet seen.
+    if (crossed && (button || isYesOrNo(words))) {
+      // As progress, since anything else would come between the question and the "yes" that is typed next.
+      return void notify({ chat, kind: "progress", text: chatLines.crossed[speaker.lang], ends: "not-done" });
+    }
 
+    // 6. The answer to the turn's question. A "yes" that chose nothing gets the question again.
+    if (turn?.question && !phrase && job === undefined) {
+      if (answers(turn.question, words, crossed) && turns.answer(turn, words)) return undefined;
+      if (isYesOrNo(words)) return void turns.askAgain(turn);
+    }
+
+    // 7. A request, or an addition to a job. A running job has no need to be quoted its own card or question.
     if (!maybeSecret) parts.onOwnerSaid(chat, text);
-    // A running job has no need to be quoted its own card or question.
-    const isToJob = content.replyTo !== undefined && words !== "" && active.some(({ id }) => id === job);
-    triage.take(
-      newTurn(isToJob ? { ...content, material: "" } : content, "owner", speaker, phrase?.control === "recap"),
-      job,
-    );
-    return undefined;
+    const isToJob = replyTo !== undefined && words !== "" && active.some(({ id }) => id === job);
+    const request = isToJob ? { ...content, material: "" } : content;
+    return void triage.take(addTurn(request, speaker, { role: "owner", recap: phrase?.control === "recap" }), job);
   }
 
-  function fromGuest(content: Heard["content"], asker: Asker): Reply | Promise<Reply> {
-    if (content.kind === "tap") return chatLines.ownerOnly;
-    if (content.kind === "stop") return parts.stopChat(asker);
+  function fromGuest(content: Heard["content"], asker: Asker): Replying {
+    if (content.kind !== "message") return chatLines.ownerOnly;
     const name = commandIn(content.text)?.name;
-    if (name === "new") return findCommand(name)?.run("", asker);
+    if (name === "new") return find(name)?.run("", asker);
     if (name === "stop") return parts.stopChat(asker) ?? commandLines.idle;
     if (name === "help" || name === "start") return commandLines.guestIntro;
-    if (name && findCommand(name)) return chatLines.ownerOnly;
-    turns.enqueue(newTurn(content, "guest", { ...asker, lang: chats.hear(asker.chat, content.text) }));
-    return undefined;
+    if (name && find(name)) return chatLines.ownerOnly;
+    const speaker = { ...asker, lang: chats.hear(asker.chat, content.text) };
+    return void turns.enqueue(addTurn(content, speaker, { role: "guest" }));
   }
 
-  function newTurn({ text, material, files, images }: Message, role: Heard["role"], asker: Asker, recap = false) {
-    return store.add({ words: text.trim(), material, files, images, role, recap, state: "sorting" }, asker);
-  }
-
-  function findCommand(name: string): Command | undefined {
-    return commands.find((command) => command.name === name);
-  }
-
-  /** The job whose message this replies to. All that `legwork ask` says after its request is said to its job. */
-  function jobAddressed(chat: string, { replyTo }: Message): number | undefined {
-    return replyTo === undefined ? jobOfOneOff(chat)?.id : parts.jobOf(chat, replyTo);
-  }
-
-  function jobOfOneOff(chat: string) {
-    return isOneOff(chat) ? jobs.active().find(({ scope }) => scope.chat === chat) : undefined;
-  }
-
-  /** A stop or resume that replies to a job's message means that job, and no other. */
-  function runCommand(command: Command, argument: string, job: number | undefined, asker: Asker) {
-    const meansJob = !argument && job !== undefined && (command.name === "stop" || command.name === "resume");
-    return command.run(meansJob ? (jobs.get(job)?.name ?? `#${job}`) : argument, asker);
-  }
-
-  /** Undefined for text such as "/tmp is full", which is a request. */
-  function noSuchCommand({ name, argument }: { name: string; argument: string }): Line | undefined {
-    const known = commands.map((command) => command.name);
-    const meant = nearest(name, known, name.length > 4 ? 2 : 1);
-    if (meant) return commandLines.didYouMean(name, meant);
-    return argument ? undefined : commandLines.unknown(name);
-  }
-
-  function act(chosen: Chosen | undefined, asker: Asker): Reply | Promise<Reply> {
+  function tap(button: string, asker: Asker): Replying {
+    const chosen = choices.tap(button);
     const action = chosen && actions[chosen.action];
     return action ? action(chosen.value, asker) : chatLines.staleChoice;
   }
 
-  function say(chat: string, reply: Reply): undefined {
-    if (!reply) return;
+  /** Undefined for text such as "/tmp is full", which is a request. */
+  function commandMeant(text: string): ((asker: Asker, job?: number) => Replying) | undefined {
+    const { name, argument = "" } = commandIn(text) ?? {};
+    if (!name) return undefined;
+    const command = find(name === "start" ? "help" : name);
+    if (command) return (asker, job) => command.run(argument, asker, job);
+    const known = commands.map((each) => each.name);
+    const near = nearest(name, known, name.length > 4 ? 2 : 1);
+    if (!near && argument) return undefined;
+    const line = near ? commandLines.didYouMean(name, near) : commandLines.unknown(name);
+    return ({ lang }) => ({ text: line[lang], ends: "not-done" });
+  }
+
+  function find(name: string): Command | undefined {
+    return commands.find((command) => command.name === name);
+  }
+
+  function addTurn(message: HeardMessage, asker: Asker, how: Pick<Turn, "role" | "recap">): Turn {
+    const { text: words, material, files, images, crossed } = message;
+    return store.add({ words, material, files, images, crossed, ...how, state: "sorting" }, asker);
+  }
+
+  /** All that `legwork ask` says after its request is said to its job. */
+  function jobOfOneOff(chat: string) {
+    return isOneOff(chat) ? jobs.active().find(({ scope }) => scope.chat === chat) : undefined;
+  }
+
+  function say(chat: string, reply: CommandReply | Line): void {
     const said = "text" in reply ? reply : { text: reply[chats.langOf(chat)] };
     // `legwork ask` ends with its job, not with the thanks for an answer, and reads on while the job still asks.
     const job = jobOfOneOff(chat);
-    if (job) desk.notify({ chat, kind: job.question ? "question" : "info", text: said.text });
-    else desk.notify({ chat, kind: "answer", ends: "done", ...said });
+    if (job) notify({ chat, kind: job.question ? "question" : "info", text: said.text });
+    else notify({ chat, kind: "answer", ends: "done", ...said });
   }
 
   return {
@@ -160,4 +158,11 @@ export function createRouter(parts: RouterParts) {
     /** Whether text must not wait behind anything. */
     isUrgent: (text: string) => commandIn(text) !== undefined || controlIn(text, []) !== undefined,
   };
+}
+
+/** What looks like an awaited password is taken as that in any case, since only an answer is masked. */
+function answers({ open, secret }: Question, words: string, crossed = false): boolean {
+  if (!open || !words) return false;
+  if (secret && looksLikeSecret(words)) return true;
+  return !standsAlone(words) && (secret || !crossed);
 }

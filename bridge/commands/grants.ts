@@ -36,12 +36,8 @@ export function grantsCommand(core: Core, grants: Grants): Command {
           /^(?:all|全部|すべて)$/i.test(named) ||
           subject === named ||
           (/^[#\d\s,、]+$/.test(named) && named.split(/\D+/).includes(String(id)));
-        return {
-          text: revoke(
-            grants,
-            all.filter(isNamed).map(({ id }) => id),
-          )[lang],
-        };
+        const ids = all.filter(isNamed).map(({ id }) => id);
+        return { text: revoke(grants, ids)[lang] };
       }
       if (all.length === 0) return { text: safetyLines.noGrants(core.workspace)[lang] };
       const row = (grant: Grant) =>

@@ -2,12 +2,13 @@ import type { Core } from "../../core/core.ts";
 import type { Action, Asker, Notify } from "../../core/notice.ts";
 import { code, type Lang } from "../../core/wording/line.ts";
 import { undoLines } from "../../core/wording/undo.ts";
-import type { JobSummary, Jobs } from "../../orchestrator/jobs.ts";
+import type { Jobs } from "../../orchestrator/jobs.ts";
 import { shortPath } from "../../runner/files/file-tool.ts";
 import { type Checkpoints, FREE_SPACE_ACTION } from "../../runner/undo/checkpoints.ts";
 import { KEPT_DAYS, type Undoing } from "../../runner/undo/history.ts";
 import { type Fate, isDone } from "../../runner/undo/restore.ts";
 import type { Command } from "../command.ts";
+import { named } from "../phrases.ts";
 
 const UNDO_ACTION = "undo";
 const JOBS_SEARCHED = 50;
@@ -49,9 +50,9 @@ export function undoCommand(needs: Needs): { command: Command; actions: Record<s
 
   async function run(name: string, asker: Asker) {
     const { lang } = asker;
-    const named = name ? jobsCalled(name, jobs().recent(JOBS_SEARCHED)) : [];
-    if (name && named.length === 0) return { text: undoLines.noSuchJob(name)[lang] };
-    const undoable = named.filter((job) => checkpoints.list().some(({ work }) => work === job.scope.work));
+    const called = name ? named(jobs().recent(JOBS_SEARCHED), name) : [];
+    if (name && called.length === 0) return { text: undoLines.noSuchJob(name)[lang] };
+    const undoable = called.filter((job) => checkpoints.list().some(({ work }) => work === job.scope.work));
     if (new Set(undoable.map((job) => job.name)).size > 1) {
       const choices = undoable.slice(0, MOST_OFFERED).map((job) => ({
         label: job.name,
@@ -60,7 +61,7 @@ export function undoCommand(needs: Needs): { command: Command; actions: Record<s
       }));
       return { text: undoLines.which[lang], choices };
     }
-    const work = (undoable[0] ?? named[0])?.scope.work ?? (await checkpoints.newest());
+    const work = (undoable[0] ?? called[0])?.scope.work ?? (await checkpoints.newest());
     const refusal = work === undefined ? undoLines.nothing : await undo(work, asker);
     return refusal && { text: refusal[lang] };
   }
@@ -72,13 +73,6 @@ export function undoCommand(needs: Needs): { command: Command; actions: Record<s
       [FREE_SPACE_ACTION]: async (work) => ((await checkpoints.discard(work)) ? undoLines.freed : undoLines.nothing),
     },
   };
-}
-
-/** By whole name, else by part of one. A mere likeness is not enough to change files on. */
-function jobsCalled(typed: string, jobs: JobSummary[]): JobSummary[] {
-  const wanted = typed.replace(/^["“「]|["”」]$/g, "").toLowerCase();
-  const exact = jobs.filter(({ name }) => name.toLowerCase() === wanted);
-  return exact.length > 0 ? exact : jobs.filter(({ name }) => wanted && name.toLowerCase().includes(wanted));
 }
 
 const isWhole = ({ files }: Undoing) => FATES.every((fate) => isDone(fate) || !files[fate]);

@@ -1,5 +1,4 @@
 import type { Asker, Choice } from "../../core/notice.ts";
-import { shorten } from "../../core/tokens.ts";
 import { chatLines } from "../../core/wording/chat.ts";
 import { commandHelp, commandLines } from "../../core/wording/commands.ts";
 import type { Line } from "../../core/wording/line.ts";
@@ -7,7 +6,7 @@ import type { Command, CommandReply } from "../command.ts";
 import type { Desk } from "../desk.ts";
 import { named } from "../phrases.ts";
 import { isOneOff } from "../terminal/chats.ts";
-import { isInTriage, type Turn } from "../turns/store.ts";
+import { isInTriage, nameOf, type Turn } from "../turns/store.ts";
 import type { Turns } from "../turns/turns.ts";
 
 const EARLIER_SHOWN = 3;
@@ -16,7 +15,6 @@ const MOST_BUTTONS = 8;
 
 /** `/jobs`, `/stop` and `/resume`. `abandonFiles` drops a chat's messages that still wait for a download. */
 export function workCommands({ jobs, store, notify }: Desk, turns: Turns, abandonFiles: (chat: string) => boolean) {
-  const nameOf = (turn: Turn) => shorten(turn.words || turn.material, 12);
   const ownerTurns = () =>
     [...new Set(store.all().map(({ scope }) => scope.chat))]
       .flatMap((chat) => turns.current(chat) ?? [])
@@ -33,8 +31,9 @@ export function workCommands({ jobs, store, notify }: Desk, turns: Turns, abando
 
   /** A job announces its own stop or resumption, in the chat that started it. Another chat needs to hear too. */
   function onJob(verb: "stop" | "resume", id: number, asker: Asker): Line | undefined {
-    if (!jobs[verb](id)) return chatLines.staleChoice;
+    const acted = jobs[verb](id);
     const job = jobs.get(id);
+    if (!acted) return job ? commandLines.unchanged(job.line) : chatLines.staleChoice;
     return job?.scope.chat === asker.chat ? undefined : job?.line;
   }
 
@@ -59,6 +58,12 @@ export function workCommands({ jobs, store, notify }: Desk, turns: Turns, abando
       return reply(action === "stop" ? commandLines.stopWhich : commandLines.resumeWhich, asker, choices);
     }
     const line = actions[action](first.value, asker);
+    return line && reply(line, asker);
+  }
+
+  /** Said in reply to a job's message, a stop or resume means that job and no other, whatever their names. */
+  function onlyThat(verb: "stop" | "resume", id: number, asker: Asker): CommandReply | undefined {
+    const line = onJob(verb, id, asker);
     return line && reply(line, asker);
   }
 
@@ -87,7 +92,8 @@ export function workCommands({ jobs, store, notify }: Desk, turns: Turns, abando
     {
       name: "stop",
       help: commandHelp.stop,
-      run(name, asker) {
+      run(name, asker, job) {
+        if (!name && job !== undefined) return onlyThat("stop", job, asker);
         if (!name && abandonFiles(asker.chat)) return reply(commandLines.stopped, asker);
         const all = [
           ...[...ownerTurns(), ...store.all().filter(isInTriage)].map((turn) => ({
@@ -102,19 +108,16 @@ export function workCommands({ jobs, store, notify }: Desk, turns: Turns, abando
     {
       name: "resume",
       help: commandHelp.resume,
-      run(name, asker) {
-        const resumable = jobs.recent(RESUMABLE_AMONG).filter((job) => job.resumable);
-        return pick(
-          "resume",
-          resumable.map(({ id, name }) => ({ name, value: String(id) })),
-          name,
-          asker,
-        );
+      run(name, asker, job) {
+        if (!name && job !== undefined) return onlyThat("resume", job, asker);
+        const stopped = jobs.recent(RESUMABLE_AMONG).filter(({ resumable }) => resumable);
+        const all = stopped.map(({ id, name }) => ({ name, value: String(id) }));
+        return pick("resume", all, name, asker);
       },
     },
   ];
 
-  /** For a platform's own stop control, and Ctrl-C: what this chat is waiting for, and nothing else. */
+  /** For Ctrl-C, and a guest's `/stop`: what this chat is waiting for, and nothing else. */
   function stopChat(asker: Asker): CommandReply | undefined {
     const turn = turns.current(asker.chat);
     if (turn) return { ...reply(stopTurn(turn, asker), asker), ends: "not-done" };

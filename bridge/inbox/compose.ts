@@ -1,16 +1,14 @@
 import { inboxLines } from "../../core/wording/inbox.ts";
 import type { Line } from "../../core/wording/line.ts";
-import type { Heard, IncomingMessage, Role } from "../channel.ts";
+import type { Heard, Role } from "../channel.ts";
 import type { Fetched } from "./attachments.ts";
 import { isPicture } from "./file-name.ts";
+import type { Gathered } from "./gather.ts";
 
 /** A piece this long was cut wherever the limit fell; a shorter one, at a line break that the platform then dropped. */
 const HARD_CUT_LENGTH = 4096;
 
-export interface Piece {
-  message: IncomingMessage;
-  fetched: readonly Fetched[];
-}
+type Piece = Pick<Gathered, "message" | "fetched" | "crossed">;
 
 export interface Composed {
   /** Undefined when nothing is left to act on; `say` then tells why. */
@@ -59,5 +57,7 @@ export function compose(pieces: readonly Piece[], role: Role): Composed {
     ...(unopened ? ["[An attachment was sent, but you cannot open it]"] : []),
   ].join("\n");
   const replyTo = pieces.find(({ message }) => message.replyTo)?.message.replyTo;
-  return { say, content: { kind: "message", text, material, files, images: files.filter(isPicture), replyTo } };
+  const crossed = pieces.some((piece) => piece.message.crossed || piece.crossed?.()) || undefined;
+  const images = files.filter(isPicture);
+  return { say, content: { kind: "message", text, material, files, images, replyTo, crossed } };
 }

@@ -13,6 +13,8 @@ export interface Arrival {
   message: IncomingMessage;
   /** Set when an earlier run already gathered and fetched it. */
   ready?: Heard["content"];
+  /** Whether, by now, there is a question that was not there to see when this came. */
+  crossed?(): boolean;
 }
 
 export type Gathered = Arrival & { fetched: Fetched[] };

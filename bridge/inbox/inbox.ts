@@ -1,14 +1,16 @@
 import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Notice, Notify } from "../../core/notice.ts";
+import { MINUTE_MS } from "../../core/time.ts";
 import { inboxLines } from "../../core/wording/inbox.ts";
 import type { Lang, Line } from "../../core/wording/line.ts";
 import { peopleLines } from "../../core/wording/people.ts";
 import { type ChannelName, type Channels, channelOf, type Heard, type Receive, type Role } from "../channel.ts";
+import type { Outbox } from "../outbox.ts";
 import type { People } from "../people/people.ts";
 import { fetchAttachment } from "./attachments.ts";
 import { compose } from "./compose.ts";
-import { type Bundle, createGatherer } from "./gather.ts";
+import { type Arrival, type Bundle, createGatherer } from "./gather.ts";
 import { createInboxStore, type Unsettled } from "./store.ts";
 
 /** A message that is still unsettled after this many restarts may be what causes them. */
@@ -19,6 +21,7 @@ const SHORT_ANSWER_LENGTH = 200;
 export interface InboxPorts {
   people: People;
   notify: Notify;
+  outbox?: Pick<Outbox, "questionUnderWay" | "crossing">;
   channels: Channels;
   langOf(chat: string): Lang;
   /** Whether the owner's text goes ahead of messages that wait for their files. */
@@ -27,7 +30,10 @@ export interface InboxPorts {
 
 export interface Inbox {
   receive: Receive;
-  /** Routes from now on, first what is unsettled on the running channels. Call it again when another comes up. */
+  /**
+   * Routes from now on, first what is unsettled on the running channels. Call it again when another comes up.
+   * A message whose route returned a promise is never routed twice.
+   */
   start(route: (heard: Heard) => unknown): void;
   /** Call this in the transaction that stores what the message led to. Until then a restart routes it again. */
   settle(id: number): void;
@@ -38,7 +44,7 @@ export interface Inbox {
 
 /** Everything heard is stored before `receive` returns, and is routed, at least once, until it is settled. */
 export function createInbox(core: Core, ports: InboxPorts): Inbox {
-  const { people, notify, channels, langOf, isUrgent } = ports;
+  const { people, notify, outbox, channels, langOf, isUrgent } = ports;
   const store = createInboxStore(core);
   const caughtUp = new Set<ChannelName>();
   let route: ((heard: Heard) => unknown) | undefined;
@@ -69,6 +75,12 @@ export function createInbox(core: Core, ports: InboxPorts): Inbox {
     });
   }
 
+  function pass(heard: Heard): unknown {
+    const routing = route?.(heard);
+    if (routing instanceof Promise) store.begin(heard.id);
+    return routing;
+  }
+
   /** Whatever goes wrong in `act` costs these messages one honest line, and costs no other message anything. */
   function guarded(rows: [{ id: number; chat: string }, ...{ id: number }[]], act: () => unknown): void {
     const fail = (error: unknown) => {
@@ -89,7 +101,7 @@ export function createInbox(core: Core, ports: InboxPorts): Inbox {
 
   function release(bundle: Bundle): unknown {
     const [{ id, chat, role, ready, fetched }, ...rest] = bundle;
-    if (ready) return route?.({ id, chat, role, content: ready });
+    if (ready) return pass({ id, chat, role, content: ready });
     const { content, say: lines } = compose(bundle, role);
     if (!content) return answer(bundle, chat, lines, "not-done");
     if (rest.length > 0 || fetched.length > 0) {
@@ -101,27 +113,35 @@ export function createInbox(core: Core, ports: InboxPorts): Inbox {
         if (lines.length > 0) say(chat, lines, { kind: "info", card: mayAnswer ? `heard-${id}` : undefined });
       });
     }
-    return route?.({ id, chat, role, content });
+    return pass({ id, chat, role, content });
   }
 
-  function dispatch({ id, incoming, ready, replays }: Unsettled, role: Role): void {
+  /** While a question is being sent, only the outcome can tell whether a message may be its answer. */
+  function gather(arrival: Arrival): unknown {
+    const { chat, role, message } = arrival;
+    const underWay = outbox?.questionUnderWay(chat);
+    if (role === "owner" && !message.attachments?.length && !message.cutOff && isUrgent(message.text)) {
+      return release([{ ...arrival, fetched: [], crossed: underWay ? undefined : outbox?.crossing(chat) }]);
+    }
+    const add = () => route && gatherer.add({ ...arrival, crossed: outbox?.crossing(chat) });
+    return underWay ? underWay.then(add) : add();
+  }
+
+  function dispatch({ id, incoming, ready, replays, begun }: Unsettled, role: Role): void {
     const { chat, sender, content } = incoming;
     guarded([{ id, chat }], () => {
       if (replays > MOST_REPLAYS) throw new Error(`it was still unanswered after ${MOST_REPLAYS} restarts`);
+      if (begun) return answer([{ id }], chat, [inboxLines.interrupted], "not-done");
       switch (content.kind) {
         case "knock":
           return store.settle(id);
         case "tap":
         case "stop":
-          return route?.({ id, chat, role, content });
+          return pass({ id, chat, role, content });
         case "unsupported":
           return answer([{ id }], chat, [inboxLines[role === "owner" ? content.what : "textOnly"]], "not-done");
-        case "message": {
-          const arrival = { id, chat, sender, role, ready, message: content };
-          const isBare = !content.attachments?.length && !content.cutOff;
-          if (role === "owner" && isBare && isUrgent(content.text)) return release([{ ...arrival, fetched: [] }]);
-          return gatherer.add(arrival);
-        }
+        case "message":
+          return gather({ id, chat, sender, role, ready, message: content });
       }
     });
   }
@@ -149,7 +169,7 @@ export function createInbox(core: Core, ports: InboxPorts): Inbox {
         core.db.durably(() => answer([{ id: store.add(incoming) }], chat, [peopleLines.welcome], "done"));
         return "owner";
       case "too-fast":
-        say(chat, [peopleLines.tooFast(Math.ceil(admission.waitMs / 60_000))], { kind: "answer" });
+        say(chat, [peopleLines.tooFast(Math.ceil(admission.waitMs / MINUTE_MS))], { kind: "answer" });
         return "guest";
       case "admitted": {
         const id = core.db.durably(() => store.add(incoming));

@@ -11,6 +11,8 @@ export interface Unsettled {
   /** What it came to once its files were fetched, so that a restart fetches and shows nothing twice. */
   ready?: Heard["content"];
   replays: number;
+  /** A slow command was under way, and may have done part of its work. */
+  begun?: boolean;
 }
 
 /** The inbox table. A settled row keeps only its key, to know a redelivery by. */
@@ -18,7 +20,8 @@ export function createInboxStore({ db, clock }: Core) {
   db.migrate("inbox", [
     `CREATE TABLE inbox (
        id INTEGER PRIMARY KEY AUTOINCREMENT, channel TEXT NOT NULL, key TEXT NOT NULL, at INTEGER NOT NULL,
-       incoming TEXT, ready TEXT, replays INTEGER NOT NULL DEFAULT 0, UNIQUE (channel, key)) STRICT;
+       incoming TEXT, ready TEXT, replays INTEGER NOT NULL DEFAULT 0, begun INTEGER NOT NULL DEFAULT 0,
+       UNIQUE (channel, key)) STRICT;
      CREATE INDEX inbox_unsettled ON inbox (channel) WHERE incoming IS NOT NULL;
      CREATE INDEX inbox_settled ON inbox (at) WHERE incoming IS NULL`,
   ]);
@@ -42,18 +45,21 @@ export function createInboxStore({ db, clock }: Core) {
     keepReady: (id: number, ready: Heard["content"]) =>
       void db.run("UPDATE inbox SET ready = ? WHERE id = ?", JSON.stringify(ready), id),
 
+    begin: (id: number) => void db.run("UPDATE inbox SET begun = 1 WHERE id = ?", id),
+
     settle: (id: number) => void db.run("UPDATE inbox SET incoming = NULL, ready = NULL WHERE id = ?", id),
 
     /** Oldest first. Each call counts as a replay of them. */
     takeUnsettled: (channel: ChannelName): Unsettled[] =>
       db
-        .all<{ id: number; incoming: string; ready: string | null; replays: number }>(
+        .all<{ id: number; incoming: string; ready: string | null; replays: number; begun: number }>(
           `UPDATE inbox INDEXED BY inbox_unsettled SET replays = replays + 1
-           WHERE channel = ? AND incoming IS NOT NULL RETURNING id, incoming, ready, replays`,
+           WHERE channel = ? AND incoming IS NOT NULL RETURNING id, incoming, ready, replays, begun`,
           channel,
         )
         .map((row) => ({
           ...row,
+          begun: row.begun === 1,
           incoming: JSON.parse(row.incoming),
           ready: row.ready ? JSON.parse(row.ready) : undefined,
         }))

@@ -27,14 +27,15 @@ function endpointsAt(address: string): string[] {
   return [`${address}/audio/transcriptions`];
 }
 
-function formFor({ settings }: Core, audio: File, lang: Lang): FormData {
+function formFor({ settings }: Core, audio: File, lang: Lang, endpoint: string): FormData {
   const chosen = settings.get("TRANSCRIBE_LANGUAGE");
   const language = chosen === "chat" ? lang : chosen;
   const form = new FormData();
   form.set("file", audio);
   form.set("model", settings.get("TRANSCRIBE_MODEL"));
   form.set("response_format", "json");
-  if (language !== "auto") form.set("language", language);
+  // OpenAI's API guesses when no language is named. whisper-server then takes English, and knows `auto` by name.
+  if (language !== "auto" || endpoint.endsWith("/inference")) form.set("language", language);
   if (language === "zh") form.set("prompt", TRADITIONAL_PROMPT);
   return form;
 }
@@ -59,18 +60,19 @@ export async function transcribe(core: Core, audio: File, lang: Lang, stop?: Abo
   const key = core.settings.get("TRANSCRIBE_API_KEY");
   const late = new AbortController();
   const cancel = core.clock.after(LONGEST_WAIT_MS, () => late.abort());
-  const request: RequestInit = {
-    method: "POST",
-    headers: key ? { authorization: `Bearer ${key}` } : {},
-    body: formFor(core, audio, lang),
-    signal: stop ? AbortSignal.any([stop, late.signal]) : late.signal,
-  };
+  const post = (endpoint: string) =>
+    fetch(endpoint, {
+      method: "POST",
+      headers: key ? { authorization: `Bearer ${key}` } : {},
+      body: formFor(core, audio, lang, endpoint),
+      signal: stop ? AbortSignal.any([stop, late.signal]) : late.signal,
+    });
   try {
     const [usual = address, other] = endpointsAt(address);
-    const response = await fetch(usual, request);
+    const response = await post(usual);
     if (response.status !== 404 || !other) return await read(core, response);
     await response.body?.cancel();
-    return await read(core, await fetch(other, request));
+    return await read(core, await post(other));
   } catch {
     return failed(inboxLines.transcriberDown(new URL(address).origin));
   } finally {

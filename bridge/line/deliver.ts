@@ -99,7 +99,10 @@ export function createDelivery(core: Core, { store, sender, quota, presences, la
     const unsure = outgoing.find(({ memo }) => memo && memo !== MAYBE_SENT);
     if (unsure?.memo) return deliveryFor(await sender.resume(unsure.memo, { ledger, item: unsure.id }), chat);
 
+    const tokensBefore = store.tokens(chat).length;
     await presences.settled(chat);
+    // A message that came meanwhile must be seen to have crossed the question that its own token will carry.
+    if (store.tokens(chat).length > tokensBefore) return { kind: "parked", untilMs: 0 };
     const rendered = outgoing.map((item) => render(item, langOf(chat)));
     const [first, ...rest] = rendered
       .filter((item) => !setAside(item, rendered, ledger))

@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Incoming, IncomingMessage } from "../channel.ts";
+import { type Incoming, type IncomingMessage, placeInWords } from "../channel.ts";
 
 /** The postback of the button whose only job is to bring a new reply token. */
 export const COLLECT = "line:collect";
@@ -94,10 +94,8 @@ function readMessage(message: Message | undefined, chat: string, recall: Recall)
         album: { id: "files" },
       });
     }
-    case "location": {
-      const place = [message.title, message.address].filter(Boolean).join(", ");
-      return said({ text: `📍 ${place && `${place} `}(${message.latitude}, ${message.longitude})` });
-    }
+    case "location":
+      return said({ text: placeInWords(message) });
     default:
       return { content: { kind: "unsupported", what: message?.type ?? "other" } };
   }

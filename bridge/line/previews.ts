@@ -59,5 +59,5 @@ function bubbleOf(text: string, links: readonly string[]): messagingApi.FlexBubb
 
 export function unpreviewed(text: string): messagingApi.TextMessage | messagingApi.FlexMessage {
   if (!hasAddress(text)) return { type: "text", text };
-  return { type: "flex", altText: clip(text, ALT_TEXT_LENGTH), contents: bubbleOf(text, linksIn(text)) };
+  return { type: "flex", altText: clip(disarmed(text), ALT_TEXT_LENGTH), contents: bubbleOf(text, linksIn(text)) };
 }

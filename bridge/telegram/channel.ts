@@ -12,9 +12,13 @@ import { type PollEvents, poll } from "./poll.ts";
 import { Presences } from "./presence.ts";
 import { createSender } from "./sender.ts";
 import { Troubles } from "./troubles.ts";
-import { type Reading, readUpdate } from "./update.ts";
+import { type Reading, readUpdate, type Stamp } from "./update.ts";
 
 const CONNECTION = "connection";
+
+/** The ids alone would tell on Telegram itself, but an emulator may count each side's messages apart. */
+const isBefore = ({ message_id = Infinity, date = Infinity }: Stamp, other: Stamp = {}) =>
+  message_id < (other.message_id ?? 0) && date < (other.date ?? 0);
 
 export interface TelegramOptions {
   commands: readonly Command[];
@@ -32,7 +36,8 @@ export function createTelegram(core: Core, options: TelegramOptions): Channel {
   const client = new Client(settings.get("TELEGRAM_API_ROOT"), settings.get("TELEGRAM_BOT_TOKEN") ?? "", networkClock);
   const troubles = new Troubles(core);
   const presences = new Presences(core, client);
-  const send = createSender({ client, troubles, langOf, groupMoved });
+  const lastAsked = new Map<string, Stamp>();
+  const send = createSender({ client, troubles, langOf, groupMoved, asked: (chat, at) => lastAsked.set(chat, at) });
   /** Chats with a delivery that failed. They are woken when the connection is seen to work again. */
   const held = new Set<string>();
   let username: string | undefined;
@@ -52,8 +57,13 @@ export function createTelegram(core: Core, options: TelegramOptions): Channel {
       groupMoved(reading.from, reading.to);
       return;
     }
-    const role = receive(reading.incoming);
-    const { chat_id } = targetOf(reading.incoming.chat);
+    const { incoming } = reading;
+    // What was written during an outage can come after a question that waited out the same outage.
+    if (reading.kind === "message" && incoming.content.kind === "message") {
+      incoming.content.crossed = isBefore(reading.stamp, lastAsked.get(incoming.chat)) || undefined;
+    }
+    const role = receive(incoming);
+    const { chat_id } = targetOf(incoming.chat);
     // Whoever writes has unblocked the bot, in all of the chat's topics.
     for (const chat of held) if (targetOf(chat).chat_id === chat_id) wake(chat);
     if (reading.kind !== "tap") return;

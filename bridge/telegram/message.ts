@@ -1,5 +1,5 @@
 import * as z from "zod";
-import type { Attachment, Incoming, IncomingMessage } from "../channel.ts";
+import { type Attachment, type Incoming, type IncomingMessage, placeInWords } from "../channel.ts";
 import type { Bot } from "./poll.ts";
 
 /** Apps cut a long paste at a space or line end somewhat before the limit of 4,096. */
@@ -105,10 +105,7 @@ function unsupportedIn(message: Message): "sticker" | "video" | "other" | undefi
 
 /** The text, with the addresses that its links hide, or a place or contact put into words. */
 function wordsOf({ text, caption, entities, caption_entities, location, venue, contact }: Body): string {
-  if (location) {
-    const name = venue ? `${venue.title}, ${venue.address} ` : "";
-    return `📍 ${name}(${location.latitude}, ${location.longitude})`;
-  }
+  if (location) return placeInWords({ ...venue, ...location });
   if (contact) return `👤 ${nameOf(contact) ?? ""} ${contact.phone_number}`;
   const hidden = (entities ?? caption_entities ?? []).flatMap(({ url }) => url ?? []);
   return [text ?? caption ?? "", ...new Set(hidden)].join("\n");

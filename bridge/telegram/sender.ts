@@ -1,12 +1,13 @@
 import { InputFile } from "grammy/web";
 import type { Lang } from "../../core/wording/line.ts";
 import { telegramLines } from "../../core/wording/telegram.ts";
-import type { Delivery, Ledger, Outgoing } from "../channel.ts";
+import { asks, type Delivery, type Ledger, type Outgoing } from "../channel.ts";
 import { isPrivate, type Target, targetOf } from "./address.ts";
 import { keyboardOf } from "./buttons.ts";
 import type { Client, Failure, Outcome } from "./client.ts";
 import { FORMS, type Form, type Piece, piecesOf } from "./pieces.ts";
 import type { Troubles } from "./troubles.ts";
+import type { Stamp } from "./update.ts";
 
 const UPLOAD_SECONDS = 600;
 /** A chat that is shut is tried again when it is heard from, and this often in case it never is. */
@@ -23,15 +24,17 @@ export interface SenderParts {
   troubles: Troubles;
   langOf(chat: string): Lang;
   groupMoved(from: number, to: number): void;
+  /** A question has arrived in the chat. */
+  asked(chat: string, stamp: Stamp): void;
 }
 
-type Sent = Outcome<{ message_id: number }>;
+type Sent = Outcome<Stamp>;
 
 const refusedFor = (outcome: Outcome<unknown>, reason: RegExp) =>
   outcome.kind === "refused" && reason.test(outcome.why);
 
 /** Delivers one outgoing message, from its cursor on, recording each piece as Telegram accepts it. */
-export function createSender({ client, troubles, langOf, groupMoved }: SenderParts) {
+export function createSender({ client, troubles, langOf, groupMoved, asked }: SenderParts) {
   async function deliver(outgoing: Outgoing, ledger: Ledger): Promise<Delivery> {
     const form = FORMS.find((candidate) => candidate === outgoing.memo) ?? "formatted";
     const target = targetOf(outgoing.chat);
@@ -42,8 +45,9 @@ export function createSender({ client, troubles, langOf, groupMoved }: SenderPar
       const sent = await sendOrEdit(outgoing, piece, target, index === pieces.length - 1);
       if (sent.kind !== "ok") return afterFailure(sent, outgoing, form, ledger);
       troubles.clear(String(target.chat_id));
-      const messageId = sent.result?.message_id;
-      ledger.advance(outgoing.id, index + 1, messageId === undefined ? [] : [String(messageId)]);
+      const { message_id, date } = sent.result ?? {};
+      if (asks(outgoing)) asked(outgoing.chat, { message_id, date });
+      ledger.advance(outgoing.id, index + 1, message_id === undefined ? [] : [String(message_id)]);
     }
     ledger.finish(outgoing.id);
     return { kind: "progressed" };

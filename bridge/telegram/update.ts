@@ -9,6 +9,7 @@ const user = z.object({ id: z.int(), first_name: z.string().optional(), last_nam
 /** Where a message is and who sent it. It is read apart from the content, so that a bad message can be answered. */
 const envelope = z.object({
   message_id: z.int().optional(),
+  date: z.number().optional(),
   chat: z.object({ id: z.int(), type: z.string().optional() }),
   from: user.optional(),
   sender_chat: z.object({}).optional(),
@@ -23,19 +24,22 @@ const callbackQuery = z.object({
   message: envelope.optional(),
 });
 
+/** A message's place in its chat, by Telegram's own count and clock. */
+export type Stamp = Pick<z.infer<typeof envelope>, "message_id" | "date">;
+
 export type Reading =
-  | { kind: "message"; incoming: Incoming }
+  | { kind: "message"; incoming: Incoming; stamp: Stamp }
   /** `buttonsOn` is the message whose buttons this tap uses up. */
   | { kind: "tap"; incoming: Incoming; queryId: string; buttonsOn?: { chat_id: number; message_id: number } }
   | { kind: "group-moved"; from: number; to: number }
   | { kind: "nothing" };
 
 export function readUpdate(update: Update, bot: Bot): Reading {
+  const key = `${bot.id}:${update.update_id}`;
   const tap = callbackQuery.safeParse(update.callback_query).data;
   if (tap) {
     const where = tap.message ?? { chat: { id: tap.from.id } };
     const { button, onCard } = readTap(tap.data);
-    const key = `${bot.id}:${update.update_id}`;
     const incoming: Incoming = { ...origin(where, tap.from, true), key, content: { kind: "tap", button } };
     const message_id = onCard ? undefined : tap.message?.message_id;
     const buttonsOn = message_id === undefined ? undefined : { chat_id: where.chat.id, message_id };
@@ -48,8 +52,8 @@ export function readUpdate(update: Update, bot: Bot): Reading {
   if (!where || !read) return { kind: "nothing" };
   // Beside `sender_chat`, `from` is a stand-in that anyone's message can carry.
   const from = where.sender_chat ? undefined : where.from;
-  const key = `${bot.id}:${update.update_id}`;
-  return { kind: "message", incoming: { ...origin(where, from, read.addressed), key, content: read.content } };
+  const incoming = { ...origin(where, from, read.addressed), key, content: read.content };
+  return { kind: "message", incoming, stamp: where };
 }
 
 function origin(where: z.infer<typeof envelope>, from: z.infer<typeof user> | undefined, addressed: boolean) {

@@ -2,7 +2,6 @@ import { type Cancel, sleep } from "../../core/clock.ts";
 import { replyLanguage } from "../../core/language.ts";
 import type { Notice } from "../../core/notice.ts";
 import { SECOND_MS } from "../../core/time.ts";
-import { shorten } from "../../core/tokens.ts";
 import { chatLines } from "../../core/wording/chat.ts";
 import type { NewJob } from "../../orchestrator/jobs.ts";
 import { type ModelFailure, passesByItself } from "../../providers/model.ts";
@@ -12,13 +11,11 @@ import type { Desk } from "../desk.ts";
 import { isSmallTalk } from "../phrases.ts";
 import { isOneOff } from "../terminal/chats.ts";
 import { openingLine } from "./opening.ts";
+import { questionNotice } from "./question.ts";
 import { recap } from "./recap.ts";
 import { isCorrection, joined, type Turn, textOf } from "./store.ts";
 
-export const ANSWER_ACTION = "answer-turn";
-
 const RETRY_SECONDS = [0.25, 0.75, 2];
-const NOTE_TOKENS = 400;
 
 type HandOffReason = NonNullable<NewJob["handOff"]>["why"];
 
@@ -126,7 +123,7 @@ export class Foreground {
     const isOwner = role === "owner";
     core.db.transaction(() => {
       const context = [
-        ...chats.takeNotes(scope.chat).map((said) => `(You sent the user: ${shorten(said, NOTE_TOKENS)})`),
+        ...chats.takeNotes(scope.chat).map((said) => `(You sent the user: ${said})`),
         ...(isOwner ? jobs.active() : []).map(({ name }) => `(The job "${name}" goes on by itself; leave it.)`),
       ];
       runner.tell({
@@ -184,15 +181,9 @@ export class Foreground {
         return finish((role === "owner" ? outcome.failure.line : chatLines.guestUnavailable)[scope.lang], "not-done");
       case "needs-owner":
         return core.db.transaction(() => {
-          const { question } = outcome;
-          this.#update({ state: "waiting", acted: true, question: { ...question, id: outcome.id } });
-          const choices = question.options.map(({ label, words }, index) => ({
-            label,
-            words,
-            action: ANSWER_ACTION,
-            value: `${id}:${outcome.id}:${index}`,
-          }));
-          this.#say({ kind: "question", text: question.text, choices });
+          const question = { ...outcome.question, id: outcome.id };
+          this.#update({ state: "waiting", acted: true, question });
+          this.desk.notify(questionNotice(this.turn, question));
         });
       default:
         return role === "owner"

@@ -1,5 +1,7 @@
 import { randomBytes } from "node:crypto";
+import { basename } from "node:path";
 import type { Core } from "../../core/core.ts";
+import { shorten } from "../../core/tokens.ts";
 import type { Scope } from "../../runner/scope.ts";
 import type { Question } from "../../runner/tool.ts";
 import type { Role } from "../channel.ts";
@@ -36,10 +38,19 @@ export interface Turn extends Ask {
   restarts?: number;
   /** The job that "add or new?" was asked about. */
   job?: number;
-  question?: { id: number } & Question;
+  /** It was written before the owner could see the chat's latest question. */
+  crossed?: boolean;
+  /** Set while it is `waiting`. */
+  question?: TurnQuestion;
 }
 
+export type TurnQuestion = { id: number } & Question;
+
 export const textOf = ({ words, material }: Ask) => [material, words].filter(Boolean).join("\n\n");
+
+/** What to call a turn in the chat. */
+export const nameOf = ({ words, material, files }: Ask) =>
+  shorten((words || files.map((file) => basename(file)).join(", ") || material).replace(/\s+/g, " "), 16);
 
 export const joined = (...asks: Ask[]): Ask => ({
   words: asks.flatMap(({ words }) => words || []).join("\n"),

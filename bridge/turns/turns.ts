@@ -1,14 +1,14 @@
 import type { Cancel } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
 import { SECOND_MS } from "../../core/time.ts";
-import { shorten } from "../../core/tokens.ts";
 import { chatLines } from "../../core/wording/chat.ts";
 import { commandLines } from "../../core/wording/commands.ts";
 import type { Line } from "../../core/wording/line.ts";
 import type { Desk } from "../desk.ts";
 import { isSmallTalk } from "../phrases.ts";
-import { ANSWER_ACTION, Foreground } from "./foreground.ts";
-import { isCorrection, isInTriage, joined, type Turn } from "./store.ts";
+import { Foreground } from "./foreground.ts";
+import { ANSWER_ACTION, buttonFor, questionNotice } from "./question.ts";
+import { isCorrection, isInTriage, joined, nameOf, type Turn } from "./store.ts";
 
 /** How long a message waits behind a running tool before that turn is made a job, to free the chat. */
 const PATIENCE_MS = 5 * SECOND_MS;
@@ -40,7 +40,7 @@ export class Turns {
       if (turn.state !== "running" || turn.saidModelIsDown || this.#playing.has(turn.scope.chat)) continue;
       const restarts = (turn.restarts ?? 0) + 1;
       if (restarts < MOST_RESTARTS) store.update(turn.id, { restarts });
-      else core.db.transaction(() => this.#fail(turn, chatLines.keptRestarting(shorten(turn.words, 20))));
+      else core.db.transaction(() => this.#fail(turn, chatLines.keptRestarting(nameOf(turn))));
     }
     for (const { scope } of left) this.#next(scope.chat);
   }
@@ -53,7 +53,7 @@ export class Turns {
       const [first, ...others] = store.inChat(chat).filter((other) => other.id !== turn.id && !isInTriage(other));
       store.update(turn.id, { state: "queued" });
       if (!first || others.length > 0 || first.id > turn.id) return;
-      if (first.state === "waiting" && !leavesQuestionOpen(turn, first)) void this.#drop(first);
+      if (first.state === "waiting" && !leavesQuestionOpen(turn, first)) this.#lapse(first);
       if (!first.acted && !first.recap && !turn.recap) this.#merge(first, turn);
     });
     this.#later(() => this.#next(chat));
@@ -73,6 +73,14 @@ export class Turns {
     store.update(turn.id, { state: "running", question: undefined });
     this.#later(() => this.#next(turn.scope.chat));
     return true;
+  }
+
+  /** Shows a waiting turn's question again, as the chat's latest message. */
+  askAgain(turn: Turn): void {
+    if (!turn.question) return;
+    const notice = questionNotice(turn, turn.question);
+    this.#withdrawButtons(turn);
+    this.desk.notify({ ...notice, text: `${chatLines.stillAsking[turn.scope.lang]}\n\n${notice.text}` });
   }
 
   readonly actions = {
@@ -195,6 +203,13 @@ export class Turns {
     return this.desk.store.inChat(chat).some(({ state }) => state === "queued");
   }
 
+  /** The owner has moved on, and must not be left thinking that the earlier request is still in hand. */
+  #lapse(turn: Turn): void {
+    void this.#drop(turn);
+    const { chat, lang } = turn.scope;
+    this.desk.notify({ chat, kind: "info", text: chatLines.lapsed(nameOf(turn))[lang] });
+  }
+
   #fail(turn: Turn, line: Line): void {
     void this.#abandon(turn);
     this.desk.notify({ chat: turn.scope.chat, kind: "answer", text: line[turn.scope.lang], ends: "not-done" });
@@ -224,7 +239,7 @@ export class Turns {
   }
 
   #withdrawButtons({ id, question }: Turn): void {
-    if (question) this.desk.choices.withdraw({ action: ANSWER_ACTION, value: `${id}:${question.id}:0` });
+    if (question) this.desk.choices.withdraw(buttonFor(id, question, 0));
   }
 
   /** Runs after the caller's transaction has committed. */

@@ -53,7 +53,7 @@ export const chatLines = {
   },
   ownerOnly: {
     en: "Only my owner can do that.",
-    zh: "只有我的主人可以這麼做。",
+    zh: "只有擁有者可以這麼做。",
     ja: "それができるのはオーナーだけです。",
   },
   broke: (why: string): Line => ({
@@ -71,6 +71,21 @@ export const chatLines = {
     zh: "這個問題已經回答過或已失效，沒有做任何事。",
     ja: "この質問は回答済みか、すでに無効です。何も行っていません。",
   },
+  crossed: {
+    en: "Your message and my question crossed, so I have not taken it as the answer. Please read the question, then answer again.",
+    zh: "你傳這則訊息時，我的問題還沒送到，所以我沒有把它當成回答。請看過問題後再回答一次。",
+    ja: "メッセージがこちらの質問と行き違いになったため、回答としては扱っていません。質問をご確認のうえ、もう一度お答えください。",
+  },
+  stillAsking: {
+    en: "To be sure of what you mean, please pick one of the choices.",
+    zh: "為了確定你的意思，請選一個選項。",
+    ja: "念のため、選択肢から選んでください。",
+  },
+  lapsed: (request: string): Line => ({
+    en: `I have set “${plain(request)}” aside, unfinished, with my question unanswered. Say so if you still want it done.`,
+    zh: `剛才的問題沒有得到回答，所以「${plain(request)}」先擱著，還沒做完。還要做的話再跟我說。`,
+    ja: `先ほどの質問に回答がなかったため、「${plain(request)}」は途中で止めています。続ける場合はお知らせください。`,
+  }),
   added: (job: string): Line => ({
     en: `Added to “${plain(job)}”.`,
     zh: `已加入「${plain(job)}」。`,

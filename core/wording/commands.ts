@@ -52,6 +52,11 @@ export const commandLines = {
       ja: `停止前に変更済み：${shown}${more ? ` ほか ${more} 件` : ""}。/undo で元に戻せます。`,
     };
   },
+  unchanged: (job: Line): Line => ({
+    en: `That leaves it as it is: ${job.en}`,
+    zh: `這件工作維持原狀：${job.zh}`,
+    ja: `このジョブはそのままです：${job.ja}`,
+  }),
   stopWhich: { en: "Which one should I stop?", zh: "要停止哪一件？", ja: "どれを止めますか？" },
   resumeWhich: { en: "Which one should I go on with?", zh: "要繼續哪一件？", ja: "どれを再開しますか？" },
   nothingToResume: {

@@ -31,6 +31,11 @@ export const inboxLines = {
     zh: "處理這則訊息時我這邊出了錯。請再傳一次；詳細原因在記錄檔裡。",
     ja: "このメッセージの処理中にエラーが起きました。もう一度送ってください。詳細はログにあります。",
   },
+  interrupted: {
+    en: "Legwork restarted in the middle of your last command, which may be only partly done. Please check, and send it again if you need to.",
+    zh: "執行你上一個指令時 Legwork 重新啟動了，可能只做了一部分。請確認一下，需要的話再傳一次。",
+    ja: "直前のコマンドの途中で Legwork が再起動したため、一部しか実行されていない可能性があります。確認のうえ、必要ならもう一度送ってください。",
+  },
   tooBig: (name: string, megabytes: number): Line => ({
     en: `${code(name)} is over ${megabytes} MB, the most that I can take here. Put it in the workspace another way, or send a link.`,
     zh: `${code(name)} 超過這裡能接收的上限 ${megabytes} MB。請用其他方式放進工作資料夾，或傳連結給我。`,

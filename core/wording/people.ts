@@ -3,7 +3,7 @@ import type { Line, Lines } from "./line.ts";
 export const peopleLines = {
   pairingCode: (channel: string, code: string, minutes: number): Line => ({
     en: `${channel} has no owner yet. Send the bot this pairing code within ${minutes} minutes: ${code}`,
-    zh: `${channel} 還沒有主人。請在 ${minutes} 分鐘內把這組配對碼傳給機器人：${code}`,
+    zh: `${channel} 還沒有擁有者。請在 ${minutes} 分鐘內把這組配對碼傳給機器人：${code}`,
     ja: `${channel} のオーナーが未登録です。${minutes} 分以内にこのペアリングコードをボットに送ってください：${code}`,
   }),
   pairingLink: (link: string): Line => ({
@@ -13,12 +13,12 @@ export const peopleLines = {
   }),
   pairedWith: (channel: string, id: string): Line => ({
     en: `${channel} is paired: user ${id} is the owner.`,
-    zh: `${channel} 配對完成：使用者 ${id} 是主人。`,
+    zh: `${channel} 配對完成：使用者 ${id} 是擁有者。`,
     ja: `${channel} のペアリングが完了しました。ユーザー ${id} がオーナーです。`,
   }),
   welcome: {
     en: "Paired. You are the owner: tell me what you need, and I will do it on your computer. /help lists the commands.",
-    zh: "配對完成，你就是主人了。告訴我要做什麼，我會在你的電腦上處理。輸入 /help 可以看指令。",
+    zh: "配對完成，你現在是擁有者。告訴我要做什麼，我會在你的電腦上處理。輸入 /help 可以看指令。",
     ja: "ペアリングが完了し、あなたがオーナーになりました。用件を送っていただければ、あなたのパソコンで作業します。コマンド一覧は /help です。",
   },
   tooFast: (minutes: number): Line => ({

@@ -85,6 +85,31 @@ test("a wait that the platform asked for is cut short by nothing", async () => {
   expect(await texts()).toEqual(["1", "2"]);
 });
 
+test("a wait that the platform asked for outlives a restart, and a clock that was set back does not lengthen it", async () => {
+  const before = rig();
+  before.state.script = () => ({ kind: "retry", afterMs: 5000 });
+  before.put("1");
+  await settle();
+  await before.outbox.close();
+  before.core.clock.jump(-86_400_000);
+  const { core, texts } = rig(before.core);
+  await core.clock.advance(4999);
+  expect(await texts()).toEqual([]);
+  await core.clock.advance(1);
+  expect(await texts()).toEqual(["1"]);
+});
+
+test("a message crosses a question that is undelivered when it comes, or is asked before it is routed", async () => {
+  const { outbox, put, texts } = rig();
+  const early = outbox.crossing("telegram:owner");
+  put("an answer");
+  expect(early()).toBe(false);
+  put("May I?", { kind: "question" });
+  const during = outbox.crossing("telegram:owner");
+  await texts();
+  expect([early(), during(), outbox.crossing("telegram:owner")()]).toEqual([true, true, false]);
+});
+
 test("a parked chat costs nothing until it is woken, even by a wake in mid-delivery", async () => {
   const { core, state, outbox, put, texts } = rig();
   state.script = () => ({ kind: "parked" });

@@ -45,6 +45,7 @@ test("T4: a reply that a 429 interrupted goes on from its next part after a rest
   telegram.say("tell me everything");
   await telegram.until(() => telegram.callsTo("sendMessage").length === 2);
   await world.restart();
+  await world.clock.advance(149_000);
   await telegram.next("c599");
   expect(telegram.messages.map(({ text }) => text)).toEqual(["a", "b", "c"].map(paragraph));
 });

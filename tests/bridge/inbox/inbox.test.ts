@@ -170,3 +170,15 @@ test("any name becomes one short, visible, plain file name", () => {
   });
   fc.assert(property, { seed: 1, numRuns: 300 });
 });
+
+test("a slow command that a restart cut off is owned up to, and not run again", async () => {
+  const rig = inboxRig();
+  let runs = 0;
+  rig.route = () => new Promise(() => runs++);
+  rig.say("/undo");
+  await until(() => runs);
+  await rig.restart();
+  await rig.restart();
+  expect(runs).toBe(1);
+  expect(rig.said).toMatchObject([{ text: expect.stringContaining("restarted"), ends: "not-done" }]);
+});

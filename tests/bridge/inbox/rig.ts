@@ -30,6 +30,7 @@ export function inboxRig(env: Record<string, string> = {}, lang: Lang = "en") {
     createInbox(core, {
       people,
       notify: (notice) => said.push(notice),
+      outbox: { questionUnderWay: () => undefined, crossing: () => () => false },
       channels: new Map([["telegram", channel]]),
       langOf: () => lang,
       isUrgent: (text) => text === "/jobs",

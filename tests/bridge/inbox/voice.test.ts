@@ -78,3 +78,14 @@ test("with no server, the owner is told how to add one, and nothing is downloade
   expect((await until(() => rig.said[0])).text).toMatch(/whisper-server.*TRANSCRIBE_URL/);
   expect(rig.downloaded).toEqual([]);
 });
+
+test.each([
+  ["/inference", "auto"],
+  ["/v1/audio/transcriptions", null],
+])("a guess at the language is asked of %s in the way that it knows", async (path, language) => {
+  const { url, forms } = await transcriber(path, { text: "Bonjour" });
+  const rig = inboxRig({ TRANSCRIBE_URL: url, TRANSCRIBE_LANGUAGE: "auto" });
+  rig.say("", NOTE);
+  await until(() => rig.heard.length);
+  expect(forms[0]?.get("language")).toBe(language);
+});
