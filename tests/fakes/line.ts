@@ -33,6 +33,8 @@ export interface LineMessage {
   /** Where a tap on a Flex message can lead. */
   links: string[];
   buttons: { label: string; data: string }[];
+  /** `performance.now()` when it arrived. */
+  at: number;
 }
 
 export interface Source {
@@ -73,7 +75,7 @@ export async function startFakeLine() {
       const buttons = actions.map(({ label, data }) => ({ label, data }));
       for (const text of [message.text, ...actions.map(({ displayText }) => displayText)])
         previewed.push(...(text?.match(ADDRESS) ?? []));
-      const shown = { id, to, via, ...contentOf(message), buttons };
+      const shown = { id, to, via, ...contentOf(message), buttons, at: performance.now() };
       messages.push(shown);
       fake.onMessage(shown);
       return { id, quoteToken: `q${id}` };

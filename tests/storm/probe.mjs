@@ -1,4 +1,7 @@
 // Loaded into the built process before its own code. It lets the storm move that process's time and read its vitals.
+import { Stats } from "node:fs";
+import { setFlagsFromString } from "node:v8";
+import { runInNewContext } from "node:vm";
 import { isMainThread } from "node:worker_threads";
 
 /** Shorter waits pass by themselves soon enough. */
@@ -8,10 +11,21 @@ function attach() {
   const { setTimeout: set, clearTimeout: clear } = globalThis;
   const [wallNow, steadyNow] = [Date.now, performance.now.bind(performance)];
   const waits = new Map();
-  let wallOffset = Number(process.env.STORM_CLOCK_OFFSET ?? 0);
+  /** The wall clock's lead on the real one, from each real moment on. */
+  const leads = [{ from: 0, ms: Number(process.env.STORM_CLOCK_OFFSET ?? 0) }];
+  const moveWall = (ms) => void leads.push({ from: wallNow(), ms: leads.at(-1).ms + ms });
   let steadyOffset = 0;
 
-  Date.now = () => wallNow() + wallOffset;
+  Date.now = () => wallNow() + leads.at(-1).ms;
+  // A file bears the date that the clock showed when it was written.
+  for (const name of ["mtimeMs", "ctimeMs"]) {
+    Object.defineProperty(Stats.prototype, name, {
+      set(real) {
+        const value = real + (leads.findLast(({ from }) => from <= real)?.ms ?? 0);
+        Object.defineProperty(this, name, { value, enumerable: true, writable: true });
+      },
+    });
+  }
   performance.now = () => steadyNow() + steadyOffset;
   globalThis.clearTimeout = (timer) => {
     waits.delete(timer);
@@ -35,12 +49,10 @@ function attach() {
 
   const orders = {
     /** Only the wall clock moves, as when it is set or the computer has slept. */
-    jump(ms) {
-      wallOffset += ms;
-    },
+    jump: moveWall,
     /** Time passes. */
     skip(ms) {
-      wallOffset += ms;
+      moveWall(ms);
       steadyOffset += ms;
       for (const [timer, { due, fire }] of [...waits]) if (due <= performance.now() && waits.has(timer)) fire();
     },
@@ -51,7 +63,8 @@ function attach() {
       return (user + system) / 1000;
     },
     vitals() {
-      globalThis.gc();
+      setFlagsFromString("--expose-gc");
+      runInNewContext("gc")();
       const { heapUsed, rss } = process.memoryUsage();
       return { heap: heapUsed, rss, peakRss: process.resourceUsage().maxRSS * 1024, timers: waits.size };
     },

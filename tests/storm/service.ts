@@ -5,7 +5,6 @@ import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 
 const ROOT = resolve(import.meta.dirname, "../..");
-export const HEAP_CAP_MB = 256;
 
 export interface Vitals {
   heap: number;
@@ -60,11 +59,7 @@ export class Service {
 
   /** Resolves to whether it came up before it ended. */
   start(): Promise<boolean> {
-    const flags = [
-      `--import=${this.build}/tests/storm/probe.mjs`,
-      "--expose-gc",
-      `--max-old-space-size=${HEAP_CAP_MB}`,
-    ];
+    const flags = [`--import=${this.build}/tests/storm/probe.mjs`];
     const [program, ...args] = [...this.wrapper, process.execPath, ...flags, `${this.build}/dist/legwork.js`, "start"];
     const env = { ...this.env, STORM_CLOCK_OFFSET: String(this.clockOffset) };
     const child = spawn(program!, args, { env, cwd: this.userHome, stdio: ["ignore", "pipe", "pipe", "ipc"] });

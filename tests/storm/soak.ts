@@ -1,4 +1,4 @@
-import { readdirSync, statSync, utimesSync } from "node:fs";
+import { readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { median, percentile } from "../bench/figure.ts";
 import { unsettled } from "./audit.ts";
@@ -19,7 +19,7 @@ const DAYS = 365;
 const job = (tag: string): Script => ({
   steps: [
     shell(`echo ${tag} > latest.txt; seq 1 3000`),
-    { name: "write_file", args: { path: `notes/${Number.parseInt(tag.slice(1), 10) % 50}.txt`, content: tag } },
+    { name: "write_file", args: { path: `notes/${Number.parseInt(tag.slice(1), 10) % 50}.txt`, content: tag, append: true } },
   ],
 });
 const lookUp = (): Script => ({ calls: [{ name: "read_file", args: { path: "a.txt" } }] });
@@ -55,18 +55,6 @@ async function sitting(rig: Rig, messages: number, jobs: number): Promise<Errand
   return errands;
 }
 
-/** Files keep the real clock's dates, so they are aged by as much as the service's calendar moves. */
-async function moveOn({ service, home }: Rig, ms: number) {
-  for (const { path, stats } of filesIn(join(home, "outputs"))) {
-    try {
-      utimesSync(path, stats.atime, new Date(stats.mtimeMs - ms));
-    } catch {
-      // It has just been pruned.
-    }
-  }
-  await service.jump(ms);
-}
-
 export const soak = (storm: Storm) =>
   withRig(storm, async (rig) => {
     const { findings } = storm;
@@ -83,7 +71,7 @@ export const soak = (storm: Storm) =>
       const cpuBefore = await service.cpuMs();
       const latencies: number[] = [];
       for (let at = tenth * sittings; at < (tenth + 1) * sittings && lost.length === 0; at++) {
-        await moveOn(rig, (DAYS * DAY_MS) / sittings / 10);
+        await service.jump((DAYS * DAY_MS) / sittings / 10);
         const errands = await sitting(rig, share(storm.messages, at), share(storm.jobs, at));
         lost.push(...unsettled(errands));
         latencies.push(...errands.flatMap(({ kind, tookMs }) => (kind === "chat" ? (tookMs ?? []) : [])));
