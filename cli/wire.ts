@@ -135,7 +135,14 @@ export function wire(core: Core) {
     settle: (id) => inbox.settle(id),
     onOwnerSaid: (chat, text) => tellFeatures({ chat, by: "owner", text }),
   });
-  const inbox = createInbox(core, { people, notify, channels, langOf: chats.langOf, isUrgent: router.isUrgent });
+  const inbox = createInbox(core, {
+    people,
+    notify,
+    outbox,
+    channels,
+    langOf: chats.langOf,
+    isUrgent: router.isUrgent,
+  });
 
   return {
     ...desk,

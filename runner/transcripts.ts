@@ -16,6 +16,8 @@ export interface Entry {
   /** Compaction keeps a `pinned` entry always, and a `request` while it is the latest. */
   mark?: "pinned" | "request";
   ownerWords?: string;
+  /** A step's own task, where `ownerWords` is the whole job's. */
+  about?: string;
   digest?: Digest;
   /** A tool result that came from outside the owner's computer. */
   outside?: boolean;

@@ -35,6 +35,8 @@ export interface Run extends RunRequest {
 export interface Frame extends Shares {
   kind: "frame";
   window: number;
+  /** The model is weak enough that code should steer it. */
+  guided: boolean;
   system: Message;
   tools: readonly ToolSpec[];
   /** The size of a request that holds these messages. */
@@ -47,5 +49,6 @@ export async function frameFor(shop: Workshop, priority: Priority, tier: Tier = 
   const system: Message = { role: "system", content: priority === "guest" ? GUEST_PROMPT : ownerPrompt(shop.core) };
   const tools = priority === "guest" ? [] : shop.specs;
   const sizeOf = (messages: readonly Message[]) => shop.models.estimate([system, ...messages], tools);
-  return { kind: "frame", window: serving.window, system, tools, sizeOf, ...sharesOf(serving.window, sizeOf([])) };
+  const { window, guided = false } = serving;
+  return { kind: "frame", window, guided, system, tools, sizeOf, ...sharesOf(window, sizeOf([])) };
 }
