@@ -14,6 +14,8 @@ export interface Script {
   steps?: Call[];
   /** Paragraphs that follow the answer's first line. */
   paragraphs?: string[];
+  /** More of the answer, which nobody counts. */
+  ending?: string;
 }
 
 export interface Errand extends Script {
@@ -72,7 +74,7 @@ export function reply(request: FakeRequest, errands: Map<string, Errand>): FakeR
   const call = (errand.steps ? BEFORE_HAND_OFF : errand.calls)?.[results.length];
   if (call) return { calls: [call] };
   const paragraphs = (errand.paragraphs ?? []).map((words, at) => `Paragraph ${at} ${errand.tag} ${words}`);
-  return [mine.map((each) => `Answer ${each.tag}.`).join(" "), ...paragraphs].join("\n\n");
+  return [mine.map((each) => `Answer ${each.tag}.`).join(" "), ...paragraphs, errand.ending ?? ""].join("\n\n").trim();
 }
 
 export const resultOfStep = (errand: Errand, at: number) => errand.results[BEFORE_HAND_OFF.length + at];

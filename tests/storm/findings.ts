@@ -13,7 +13,7 @@ export class Findings {
 
   /** A promise that holds when there is no breach. The first few are shown. */
   none(measure: string, breaches: readonly string[]): void {
-    const shown = breaches.slice(0, 5).map((breach) => breach.replace(/[\s|]+/g, " ").slice(0, 300));
+    const shown = breaches.slice(0, 10).map((breach) => breach.replace(/[\s|]+/g, " ").slice(0, 300));
     this.bound(measure, [breaches.length, ...shown].join("; "), breaches.length === 0);
   }
 }

@@ -1,10 +1,9 @@
-import { existsSync, readFileSync, rmSync } from "node:fs";
+import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { until } from "../fakes/open-world.ts";
 import { repeatsIn, unsettled, wrongEffects, wrongMails } from "./audit.ts";
-import { tagsIn } from "./errand.ts";
 import { type Random, seeded, tally } from "./findings.ts";
 import type { Chat } from "./owner.ts";
 import { type Rig, type Storm, withRig } from "./rig.ts";
@@ -151,10 +150,7 @@ export const kills = (storm: Storm) =>
 
       const errands = [...owner.errands.values()];
       const jobs = errands.filter(({ steps }) => steps);
-      const effects = ["legwork", "outside"]
-        .map((folder) => join(userHome, folder, "effects.txt"))
-        .flatMap((path) => (existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : []));
-      const mails = rig.smtp.received.map(({ raw }) => tagsIn(raw)[0]!);
+      const [effects, mails] = [rig.effects(), rig.mails()];
       const { excused, others } = repeatsIn(owner.heard);
       const saying = (words: RegExp) =>
         new Set(owner.heard.filter(({ text }) => words.test(text)).map(({ text }) => text)).size;

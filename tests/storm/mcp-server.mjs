@@ -1,4 +1,5 @@
 // An MCP server with one tool, which fails in the way that its input names. It outlives its stdin, as careless ones do.
+import { writeFileSync } from "node:fs";
 import { createInterface } from "node:readline";
 
 const line = (message) => `${JSON.stringify({ jsonrpc: "2.0", ...message })}\n`;
@@ -7,7 +8,7 @@ const answer = (id) => line({ id, result: { content: [{ type: "text", text: "All
 
 const faults = {
   reset: () => process.exit(1),
-  hang() {},
+  hang: () => writeFileSync("hung", ""),
   429: (id) => write(line({ id, error: { code: -32000, message: "Too many requests" } })),
   500: (id) => write(line({ id, error: { code: -32603, message: "Internal error" } })),
   half: (id) => write(answer(id).slice(0, 40), () => process.exit(0)),

@@ -1,14 +1,15 @@
 import { EventEmitter } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { startFakeLine } from "../fakes/line.ts";
-import { type FakeModel, type FakeModelOptions, startFakeModel } from "../fakes/model.ts";
+import { type FakeModel, type FakeModelOptions, type FakeRequest, startFakeModel } from "../fakes/model.ts";
 import { openSmtp } from "../fakes/smtp.ts";
 import { startFakeTelegram } from "../fakes/telegram.ts";
-import { reply } from "./errand.ts";
+import { reply, tagsIn } from "./errand.ts";
 import type { Findings, Random } from "./findings.ts";
+import { httpLink, type Link } from "./link.ts";
 import { Owner } from "./owner.ts";
 import { Service } from "./service.ts";
 
@@ -69,10 +70,11 @@ export async function openRig(storm: Storm, modelOptions: FakeModelOptions = {})
   owner.events.on("heard", stir);
   smtp.onMail = () => stir("mail");
   const script = (fake: FakeModel) =>
-    fake.respond((request) => {
+    fake.respond(async (request) => {
       if (fake.requests.length > 100) fake.requests.length = fake.hits.length = 0;
       events.emit("request", request);
       stir();
+      await rig.hold(request);
       return reply(request, owner.errands);
     });
   script(model);
@@ -117,7 +119,30 @@ export async function openRig(storm: Storm, modelOptions: FakeModelOptions = {})
     return passed;
   }
 
-  return {
+  const closing: (() => unknown)[] = [model.close, telegram.close, line.close, smtp.close];
+  const rig = {
+    /** What to call at the end. */
+    closing,
+    /** The model answers when what this gives has resolved. */
+    hold: (_request: FakeRequest): unknown => undefined,
+
+    /** Puts a link that can be broken between the service and the address in one of its settings. */
+    async divert(setting: string, unsafe?: RegExp): Promise<Link> {
+      const target = service.env[setting]!;
+      const link = await httpLink(target, unsafe);
+      closing.push(link.close);
+      service.env[setting] = target.replace(new URL(target).origin, link.url);
+      return link;
+    },
+
+    /** A mark for each time that a command has run. */
+    effects: () =>
+      ["legwork", "outside"]
+        .map((folder) => join(userHome, folder, "effects.txt"))
+        .flatMap((path) => (existsSync(path) ? readFileSync(path, "utf8").split("\n").filter(Boolean) : [])),
+    /** The tag of each mail that the server has taken. */
+    mails: () => smtp.received.map(({ raw }) => tagsIn(raw)[0]!),
+
     ...{ model, telegram, line, smtp, service, owner, events, userHome, script, write, awaited, quiet, pass },
     home: join(userHome, ".legwork"),
 
@@ -137,11 +162,12 @@ export async function openRig(storm: Storm, modelOptions: FakeModelOptions = {})
     async close() {
       owner.leave();
       await service.end("SIGKILL");
-      await Promise.all([model.close(), telegram.close(), line.close(), smtp.close()]);
+      await Promise.all(closing.map((close) => close()));
       if (storm.keep) console.error(`Kept ${userHome}`);
       else rmSync(userHome, { recursive: true, force: true, maxRetries: 5 });
     },
   };
+  return rig;
 }
 
 export async function withRig(storm: Storm, act: (rig: Rig) => Promise<void>, model?: FakeModelOptions) {

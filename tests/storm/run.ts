@@ -1,12 +1,16 @@
 import { rmSync } from "node:fs";
 import { parseArgs } from "node:util";
+import { clock } from "./clock.ts";
+import { disk } from "./disk.ts";
+import { faults } from "./faults.ts";
 import { Findings, seeded } from "./findings.ts";
 import { kills } from "./kills.ts";
+import { limits } from "./limits.ts";
 import type { Storm } from "./rig.ts";
 import { copyBuild } from "./service.ts";
 import { soak } from "./soak.ts";
 
-const SECTIONS: Record<string, (storm: Storm) => Promise<void>> = { kills, soak };
+const SECTIONS: Record<string, (storm: Storm) => Promise<void>> = { kills, faults, disk, clock, limits, soak };
 const USAGE = `npm run storm -- [${Object.keys(SECTIONS).join(" ")}] [--short] [--seed N] [--kills N] [--messages N] [--jobs N] [--only PATTERN] [--patience SECONDS] [--keep]`;
 
 const [flag, text] = [{ type: "boolean" }, { type: "string" }] as const;

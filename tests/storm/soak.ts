@@ -19,7 +19,10 @@ const DAYS = 365;
 const job = (tag: string): Script => ({
   steps: [
     shell(`echo ${tag} > latest.txt; seq 1 3000`),
-    { name: "write_file", args: { path: `notes/${Number.parseInt(tag.slice(1), 10) % 50}.txt`, content: tag, append: true } },
+    {
+      name: "write_file",
+      args: { path: `notes/${Number.parseInt(tag.slice(1), 10) % 50}.txt`, content: tag, append: true },
+    },
   ],
 });
 const lookUp = (): Script => ({ calls: [{ name: "read_file", args: { path: "a.txt" } }] });

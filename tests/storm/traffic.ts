@@ -4,6 +4,9 @@ import { prose, type Random } from "./findings.ts";
 export const shell = (command: string, needs?: string[]): Call => ({ name: "shell", args: { command, needs } });
 export const useTool = (name: string, input: object): Call => ({ name: "use_tool", args: { name, input } });
 
+/** The steps of a job that changes nothing. */
+export const TWO_READS = ["b", "c"].map((name) => ({ name: "read_file", args: { path: `${name}.txt` } }));
+
 /** An effect that shows each time that it happens. The pause is for a kill to land in. */
 const mark = (name: string) => shell(`echo ${name} >> effects.txt; sleep 0.05`);
 
