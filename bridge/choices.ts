@@ -131,6 +131,12 @@ export class Choices {
     return (theOnly(meantBy(text, inView)) ?? byNumber ?? byOldLabel())?.id;
   }
 
+  /** The job whose buttons are on the chat's latest message. */
+  jobInView(chat: string): number | undefined {
+    const sql = "SELECT job FROM choices WHERE chat = ? AND latest = 1 AND on_card = 0";
+    return this.core.db.get<Pick<Row, "job">>(sql, chat)?.job ?? undefined;
+  }
+
   /** Buttons follow their message to another chat, where it is the latest. */
   move(buttons: readonly Button[], chat: string): void {
     const { db } = this.core;

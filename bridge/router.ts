@@ -65,8 +65,9 @@ export function createRouter(parts: RouterParts) {
 
     const turn = turns.current(chat);
     const active = jobs.active();
+    const questions = [turn, ...active].flatMap((work) => work?.question ?? []);
     // A password says nothing about the chat's language, and must stay out of the searchable history.
-    const maybeSecret = [turn, ...active].some((work) => work?.question?.secret);
+    const maybeSecret = questions.some(({ secret }) => secret);
     const speaker = maybeSecret ? asker : { chat, lang: chats.hear(chat, text) };
     // A caption is about its file, whatever it says.
     const words = content.files.length === 0 ? text : "";
@@ -83,22 +84,27 @@ export function createRouter(parts: RouterParts) {
     }
 
     // 5. What sounds like the answer to a question that the owner had not yet seen.
-    if (crossed && (button || isYesOrNo(words))) {
-      // As progress, since anything else would come between the question and the "yes" that is typed next.
-      return void notify({ chat, kind: "progress", text: chatLines.crossed[speaker.lang], ends: "not-done" });
-    }
+    if (crossed && (button || isYesOrNo(words))) return aside(chatLines.crossed, speaker);
 
-    // 6. The answer to the turn's question. A "yes" that chose nothing gets the question again.
+    // 6. The answer to the turn's question, or an "ok" that is too vague for the choices on offer.
     if (turn?.question && !phrase && job === undefined) {
       if (answers(turn.question, words, crossed) && turns.answer(turn, words)) return undefined;
       if (isYesOrNo(words)) return void turns.askAgain(turn);
+    }
+    if (isYesOrNo(words) && !isOneOff(chat) && needsChoice(job ?? choices.jobInView(chat))) {
+      return aside(chatLines.stillAsking, speaker);
     }
 
     // 7. A request, or an addition to a job. A running job has no need to be quoted its own card or question.
     if (!maybeSecret) parts.onOwnerSaid(chat, text);
     const isToJob = replyTo !== undefined && words !== "" && active.some(({ id }) => id === job);
-    const request = isToJob ? { ...content, material: "" } : content;
-    return void triage.take(addTurn(request, speaker, { role: "owner", recap: phrase?.control === "recap" }), job);
+    const request = addTurn(isToJob ? { ...content, material: "" } : content, speaker, {
+      role: "owner",
+      recap: phrase?.control === "recap",
+      // Sorting takes time, and a job may ask something meanwhile.
+      crossed: crossed || questions.length === 0,
+    });
+    return void triage.take(request, job);
   }
 
   function fromGuest(content: Heard["content"], asker: Asker): Replying {
@@ -135,14 +141,23 @@ export function createRouter(parts: RouterParts) {
     return commands.find((command) => command.name === name);
   }
 
-  function addTurn(message: HeardMessage, asker: Asker, how: Pick<Turn, "role" | "recap">): Turn {
-    const { text: words, material, files, images, crossed } = message;
-    return store.add({ words, material, files, images, crossed, ...how, state: "sorting" }, asker);
+  function addTurn(message: HeardMessage, asker: Asker, how: Pick<Turn, "role" | "recap" | "crossed">): Turn {
+    const { text: words, material, files, images } = message;
+    return store.add({ words, material, files, images, ...how, state: "sorting" }, asker);
   }
 
   /** All that `legwork ask` says after its request is said to its job. */
   function jobOfOneOff(chat: string) {
     return isOneOff(chat) ? jobs.active().find(({ scope }) => scope.chat === chat) : undefined;
+  }
+
+  function needsChoice(job: number | undefined): boolean {
+    return job !== undefined && jobs.get(job)?.question?.open === false;
+  }
+
+  /** As progress, since any other notice would come between a question and the "yes" that is typed next. */
+  function aside(line: Line, { chat, lang }: Asker): undefined {
+    notify({ chat, kind: "progress", text: line[lang], ends: "not-done" });
   }
 
   function say(chat: string, reply: CommandReply | Line): void {

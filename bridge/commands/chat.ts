@@ -46,12 +46,10 @@ export function chatCommands({ chats, jobs, channels }: Desk, turns: Turns, part
     {
       name: "help",
       help: commandHelp.help,
-      run: (_, { lang }) => ({
-        text: `${commandLines.intro[lang]}\n\n${parts
-          .all()
-          .map(({ name, help }) => `- /${name}: ${help[lang]}`)
-          .join("\n")}`,
-      }),
+      run(_, { lang }) {
+        const rows = parts.all().map(({ name, help }) => `- ${commandLines.helpRow(name, help)[lang]}`);
+        return { text: [commandLines.intro[lang], rows.join("\n"), commandLines.inWords[lang]].join("\n\n") };
+      },
     },
   ];
 }

@@ -1,11 +1,13 @@
 import { randomBytes } from "node:crypto";
 import { basename } from "node:path";
 import type { Core } from "../../core/core.ts";
-import { shorten } from "../../core/tokens.ts";
+import { headOf } from "../../core/tokens.ts";
 import type { Scope } from "../../runner/scope.ts";
 import type { Question } from "../../runner/tool.ts";
 import type { Role } from "../channel.ts";
 import { standsAlone } from "../phrases.ts";
+
+const NAME_TOKENS = 20;
 
 /** A message that asks for something. */
 export interface Ask {
@@ -38,7 +40,7 @@ export interface Turn extends Ask {
   restarts?: number;
   /** The job that "add or new?" was asked about. */
   job?: number;
-  /** It was written before the owner could see the chat's latest question. */
+  /** Whatever question is open by now, the owner had not seen it when they wrote this. */
   crossed?: boolean;
   /** Set while it is `waiting`. */
   question?: TurnQuestion;
@@ -49,8 +51,11 @@ export type TurnQuestion = { id: number } & Question;
 export const textOf = ({ words, material }: Ask) => [material, words].filter(Boolean).join("\n\n");
 
 /** What to call a turn in the chat. */
-export const nameOf = ({ words, material, files }: Ask) =>
-  shorten((words || files.map((file) => basename(file)).join(", ") || material).replace(/\s+/g, " "), 16);
+export function nameOf({ words, material, files }: Ask): string {
+  const whole = words || files.map((file) => basename(file)).join(", ") || material;
+  const start = headOf(whole, NAME_TOKENS);
+  return `${start.replace(/\s+/g, " ").trim()}${start === whole ? "" : "…"}`;
+}
 
 export const joined = (...asks: Ask[]): Ask => ({
   words: asks.flatMap(({ words }) => words || []).join("\n"),

@@ -82,7 +82,7 @@ export const chatLines = {
     ja: "念のため、選択肢から選んでください。",
   },
   lapsed: (request: string): Line => ({
-    en: `I have set “${plain(request)}” aside, unfinished, with my question unanswered. Say so if you still want it done.`,
+    en: `I have set “${plain(request)}” aside, unfinished, since my question about it had no answer. Tell me if you still want it done.`,
     zh: `剛才的問題沒有得到回答，所以「${plain(request)}」先擱著，還沒做完。還要做的話再跟我說。`,
     ja: `先ほどの質問に回答がなかったため、「${plain(request)}」は途中で止めています。続ける場合はお知らせください。`,
   }),

@@ -16,6 +16,16 @@ export const commandLines = {
     zh: "告訴我你需要什麼，我會在你的電腦上完成。比較久的事會變成背景工作，你可以繼續聊天。",
     ja: "必要なことを伝えてください。あなたのコンピューターで実行します。長い作業はジョブになり、その間も会話できます。",
   },
+  helpRow: (name: string, help: Line): Line => ({
+    en: `/${name}: ${help.en}`,
+    zh: `/${name}：${help.zh}`,
+    ja: `/${name}：${help.ja}`,
+  }),
+  inWords: {
+    en: "You can also just say “status” or “stop”.",
+    zh: "也可以直接說「進度」或「先停」。",
+    ja: "「進捗」や「止めて」と送るだけでも通じます。",
+  },
   guestIntro: {
     en: "You can chat with me here. /new starts a fresh conversation.",
     zh: "你可以在這裡跟我聊天。/new 會開始新的對話。",
@@ -33,12 +43,12 @@ export const commandLines = {
   }),
   idle: { en: "Nothing is running.", zh: "目前沒有在跑的工作。", ja: "実行中の作業はありません。" },
   answering: (words: string): Line => ({
-    en: `running: “${plain(words)}”`,
+    en: `Running: “${plain(words)}”`,
     zh: `還在跑：「${plain(words)}」`,
     ja: `実行中：「${plain(words)}」`,
   }),
   waitingForYou: (words: string): Line => ({
-    en: `blocked, waiting for your answer: “${plain(words)}”`,
+    en: `Blocked, waiting for your answer: “${plain(words)}”`,
     zh: `被擋住，等你回答：「${plain(words)}」`,
     ja: `回答待ち：「${plain(words)}」`,
   }),
@@ -53,9 +63,9 @@ export const commandLines = {
     };
   },
   unchanged: (job: Line): Line => ({
-    en: `That leaves it as it is: ${job.en}`,
-    zh: `這件工作維持原狀：${job.zh}`,
-    ja: `このジョブはそのままです：${job.ja}`,
+    en: `That job stays as it is.\n\n${job.en}`,
+    zh: `這件工作維持原狀。\n\n${job.zh}`,
+    ja: `このジョブはそのままです。\n\n${job.ja}`,
   }),
   stopWhich: { en: "Which one should I stop?", zh: "要停止哪一件？", ja: "どれを止めますか？" },
   resumeWhich: { en: "Which one should I go on with?", zh: "要繼續哪一件？", ja: "どれを再開しますか？" },
@@ -82,9 +92,9 @@ export const commandLines = {
     ja: "この会話はこれ以上短くできません。",
   },
   cannotCompact: {
-    en: "I can't shorten it just now: the model is away, or it is already being shortened. /status says which.",
-    zh: "現在無法精簡：模型不在線上，或已經在精簡中。/status 可以查看。",
-    ja: "今は短くできません。モデルに接続できないか、すでに処理中です。/status で確認できます。",
+    en: "I can't shorten it just now: the model is not answering, or I am already at it. Please try again in a moment.",
+    zh: "現在無法精簡：模型沒有回應，或已經在精簡了。請稍後再試。",
+    ja: "今は短くできません。モデルに接続できないか、すでに処理中です。少し待ってからお試しください。",
   },
   jobCount: (count: number): Line => ({
     en: `Jobs running: ${count}`,
