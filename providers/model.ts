@@ -39,6 +39,8 @@ export interface Expected {
   tools: readonly string[];
   /** What a `path` argument should be one of. */
   paths?: readonly string[];
+  /** The switches that it may turn on. */
+  switches?: readonly string[];
 }
 
 export interface ModelRequest {
@@ -111,6 +113,8 @@ export interface Serving {
   model: string;
   /** The context that the server really gives one request, in tokens; a small guess when it will not say. */
   window: number;
+  /** Whether it is weak enough that code should look for it, and hold it to the calls that are due. */
+  guided?: boolean;
 }
 
 export interface ModelEvents {
