@@ -112,11 +112,12 @@ export class Switchboard implements Models {
 
   async #next(tier: Tier): Promise<NextModel | ModelFailed> {
     const { mode } = this;
-    const serving = (route: Route, { model, window }: Serving, because?: Line): NextModel => ({
+    const serving = (route: Route, { model, window, guided }: Serving, because?: Line): NextModel => ({
       kind: "serving",
       route,
       model,
       window,
+      guided,
       because,
     });
     const first = await this.lanes[firstRoute(mode)].offer(tier);

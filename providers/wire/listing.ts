@@ -10,7 +10,7 @@ const listing = z.object({
     z.object({
       id: z.string(),
       owned_by: z.string().optional().catch(undefined),
-      meta: z.object({ n_ctx: reported }).optional().catch(undefined),
+      meta: z.object({ n_ctx: reported, n_params: reported }).optional().catch(undefined),
       max_model_len: reported,
       context_length: reported,
     }),
@@ -22,6 +22,8 @@ export interface Listed {
   owner: string | undefined;
   /** The served window, never the trained one. */
   window: number | undefined;
+  /** How many weights it has. */
+  parameters: number | undefined;
 }
 
 /** `GET /models`, which is free everywhere. */
@@ -32,5 +34,6 @@ export async function listModels({ base, key }: Endpoint): Promise<Listed[] | Fa
     id: model.id,
     owner: model.owned_by,
     window: model.meta?.n_ctx ?? model.max_model_len ?? model.context_length,
+    parameters: model.meta?.n_params,
   }));
 }
