@@ -20,6 +20,8 @@ import { serveWebhook } from "./webhook.ts";
 const RETRY_MS = { first: 2000, longest: 15 * 60_000 };
 /** How long the outbox has to answer a tap on the collect button, before there is said to be nothing. */
 const COLLECT_MS = 1000;
+/** A few calls in a row that break off or are told to slow down are not news. */
+const BLIPS_FORGIVEN = 3;
 /** Worst first. */
 const CONCERNS = ["port", "api", "signature", "webhook"] as const;
 
@@ -47,6 +49,7 @@ export function createLine(core: Core, { langOf, onReady, networkClock }: LineOp
   let wake: Port["wake"] = () => {};
   let boundPort: number | undefined;
   let heardFromLine = false;
+  let blips = 0;
 
   /** Tells the owner of a problem once, and not again until it has cleared. */
   function report(concern: (typeof CONCERNS)[number], line: Line | undefined): void {
@@ -58,8 +61,10 @@ export function createLine(core: Core, { langOf, onReady, networkClock }: LineOp
   const api = createLineApi(core, {
     networkClock,
     onResult(result) {
+      blips = result.kind === "uncertain" || result.kind === "too-fast" ? blips + 1 : 0;
       if (result.kind === "ok") report("api", undefined);
-      else if (result.kind === "unauthorized" || result.kind === "unreachable") report("api", problemWith(result));
+      else if (result.kind === "unauthorized" || result.kind === "unreachable" || blips > BLIPS_FORGIVEN)
+        report("api", problemWith(result));
     },
   });
   const store = createLineStore(core);

@@ -47,13 +47,17 @@ export function createLineStore({ db, clock }: Core) {
       db.run("DELETE FROM line_tokens WHERE at <= ?", clock.now() - TOKEN_MS.life);
       db.run("INSERT OR REPLACE INTO line_tokens VALUES (:token, :chat, :at, :since)", { ...token });
     },
-    /** Those that still work, oldest first. */
-    tokens: (chat: string) =>
-      db.all<ReplyToken>(
-        "SELECT * FROM line_tokens WHERE chat = ? AND at > ? ORDER BY at, rowid",
-        chat,
-        clock.now() - TOKEN_MS.life,
-      ),
+    /** Those that still work, oldest first. One from before the clock was set back is of unknown age, so it is due. */
+    tokens(chat: string): ReplyToken[] {
+      const now = clock.now();
+      return db
+        .all<ReplyToken>(
+          "SELECT * FROM line_tokens WHERE chat = ? AND at > ? ORDER BY at, rowid",
+          chat,
+          now - TOKEN_MS.life,
+        )
+        .map((token) => (token.at > now ? { ...token, at: now - TOKEN_MS.release, since: 0 } : token));
+    },
     dropToken: ({ token }: ReplyToken) => void db.run("DELETE FROM line_tokens WHERE token = ?", token),
 
     addNote(chat: string, text: string): void {

@@ -15,7 +15,9 @@ export function createGuestLimit(clock: Clock) {
 
   return (who: string): Allowance => {
     const now = clock.now();
-    const { times, told } = senders.get(who) ?? { times: [], told: false };
+    const { times: kept, told } = senders.get(who) ?? { times: [], told: false };
+    // Once the clock has been set back, what lies ahead of it would shut the guest out until it caught up.
+    const times = kept.filter((time) => time <= now);
     const waitMs = Math.max(...WINDOWS.map(({ ms, messages }) => (times.at(-messages) ?? -Infinity) + ms - now));
     if (waitMs > 0) {
       senders.set(who, { times, told: true });

@@ -47,6 +47,8 @@ const platform =
   async (rig) => {
     const link = await rig.divert(setting, unsafe);
     return async (fault) => {
+      // The same trouble is not reported twice in an hour.
+      await rig.service.jump(61 * MINUTE_MS);
       const said = listen(rig);
       const hits = link.hits;
       rig.events.once("request", () => {

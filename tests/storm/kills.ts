@@ -4,6 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import Sqlite from "better-sqlite3";
 import { until } from "../fakes/open-world.ts";
 import { repeatsIn, unsettled, wrongEffects, wrongMails } from "./audit.ts";
+import { answers } from "./faults.ts";
 import { type Random, seeded, tally } from "./findings.ts";
 import type { Chat } from "./owner.ts";
 import { type Rig, type Storm, withRig } from "./rig.ts";
@@ -101,6 +102,11 @@ export const kills = (storm: Storm) =>
       rig.write("stormy", "");
       rig.write("outside/effects.txt", "");
       rig.write(".legwork/mcp.json", mcpConfig(storm.build));
+
+      // A first life that ends well leaves the compiled code that an installed copy starts from.
+      await rig.start();
+      await answers(rig, owner.ask(1), owner.ask("line"));
+      await service.end("SIGTERM");
 
       const began = performance.now();
       await rig.start();

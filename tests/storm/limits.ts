@@ -64,7 +64,7 @@ const PAST: [name: string, refusal: RegExp, exceed: (doors: Doors) => Promise<st
   ],
   [
     "200 messages at once from a guest",
-    /too (?:fast|many)|minute/i,
+    /try again in/,
     async ({ rig }) => {
       const said = listen(rig);
       for (let count = 0; count < 200; count++) rig.telegram.say("hello", { from: GUEST });

@@ -18,6 +18,8 @@ export interface Link {
   close(): void;
 }
 
+const deadWrite = () => true;
+
 async function linkOn(server: Server): Promise<Link> {
   const sockets = new Set<Socket>();
   server.on("connection", (socket) => {
@@ -31,7 +33,7 @@ async function linkOn(server: Server): Promise<Link> {
     url: `http://127.0.0.1:${port}`,
     hits: 0,
     strand() {
-      for (const socket of sockets) socket.write = () => true;
+      for (const socket of sockets) socket.write = deadWrite;
     },
     close() {
       server.close();
@@ -56,6 +58,7 @@ export async function httpLink(target: string, unsafe = /^$/): Promise<Link> {
   const json = { "content-type": "application/json" };
   async function relay(incoming: IncomingMessage, response: ServerResponse) {
     const body = await buffer(incoming);
+    if (incoming.socket.write === deadWrite) return;
     const { fault } = link;
     if (fault) link.hits++;
     const cut = (bytes: Buffer) => response.write(bytes.subarray(0, bytes.length / 2), () => response.destroy());
