@@ -29,7 +29,11 @@ async function inMidWork(rig: Rig, upset: () => Promise<unknown>): Promise<strin
   owner.agrees = false;
   let held = 0;
   const upsetting = until(() => held >= 3).then(upset);
-  rig.hold = ({ last }) => (/step now|then\?/.test(last) ? (held++, upsetting) : undefined);
+  rig.hold = ({ last }) => {
+    if (!/step now|then\?/.test(last)) return undefined;
+    held++;
+    return upsetting;
+  };
   const job = owner.ask(1, "job", () => ({ steps: TWO_READS }));
   await until(() => held > 0);
   const errands = [job, owner.ask(2), owner.ask("line")];

@@ -46,7 +46,8 @@ async function outage(rig: Rig, { random }: Storm, filler: string): Promise<stri
   await until(() => stirs <= 0);
   events.off("stir", stirred);
   // Room that the file already has may take a few more writes.
-  const isNoticed = () => said.printed().length > 0;
+  const noticedAt = () => said.printed().findIndex((text) => /is full/.test(text));
+  const isNoticed = () => noticedAt() >= 0;
   for (let chat = 5; chat < 500 && !isNoticed(); chat++) {
     errands.push(owner.ask(chat));
     await until(() => isNoticed() || errands.at(-1)!.owed.size === 0);
@@ -58,7 +59,10 @@ async function outage(rig: Rig, { random }: Storm, filler: string): Promise<stri
   await rig.pass(OUTAGE_MS, isTold);
   await answers(rig, ...errands);
 
-  const complaints = said.printed().filter((text) => /disk|space/i.test(text));
+  const complaints = said
+    .printed()
+    .slice(noticedAt())
+    .filter((text) => /disk|space/i.test(text));
   // As with a kill, the part that each Telegram chat was being sent may come again.
   const repeated = repeatsIn(said.heard()).others.filter(
     (text, at, all) =>

@@ -67,7 +67,7 @@ export function reply(request: FakeRequest, errands: Map<string, Errand>): FakeR
     return `Part ${part} ran.`;
   }
 
-  const mine = [...new Set(asked.match(/(?<=Errand )E\d+x/g))].flatMap((each) => errands.get(each) ?? []);
+  const mine = [...new Set(asked.match(/(?<=^Errand )E\d+x/gm))].flatMap((each) => errands.get(each) ?? []);
   const errand = mine.at(-1);
   if (!errand) return "Nothing was asked.";
   errand.results.splice(0, results.length, ...results);

@@ -115,7 +115,7 @@ export const kills = (storm: Storm) =>
       const asking = CHATS.map((chat) => keepAsking(rig, chat, seeded(random.below(2 ** 30)), calm.signal));
       const [moments, inFlight, damage]: [string[], string[], string[]] = [[], [], []];
 
-      for (let kill = 1; kill <= storm.kills; kill++) {
+      for (let kill = 1; kill <= storm.kills && storm.hasTime(); kill++) {
         const [phase, share, stirs, lateMs] = [
           random.next(),
           random.next(),
@@ -161,7 +161,7 @@ export const kills = (storm: Storm) =>
       const saying = (words: RegExp) =>
         new Set(owner.heard.filter(({ text }) => words.test(text)).map(({ text }) => text)).size;
 
-      findings.figure("Kills", `${storm.kills}: ${tally(moments)}`);
+      findings.figure("Kills", `${moments.length}: ${tally(moments)}`);
       findings.figure("Kills with each kind of work in flight", tally(inFlight));
       findings.figure("Requests", `${errands.length}: ${tally(errands.map(({ kind }) => kind))}`);
       findings.none("Messages, reminders or mails left unanswered", unsettled(errands.filter(({ steps }) => !steps)));

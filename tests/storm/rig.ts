@@ -26,6 +26,8 @@ export interface Storm {
   only: RegExp;
   /** How long nothing at all may happen before what is still owed counts as lost. */
   patienceMs: number;
+  /** False once the kills or the soak should end early, and report what they have done. */
+  hasTime(): boolean;
   /** Leaves the data folders in place. */
   keep: boolean;
 }

@@ -1,4 +1,4 @@
-import { readdirSync, statSync } from "node:fs";
+import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { median, percentile } from "../bench/figure.ts";
 import { unsettled } from "./audit.ts";
@@ -28,7 +28,7 @@ const job = (tag: string): Script => ({
 const lookUp = (): Script => ({ calls: [{ name: "read_file", args: { path: "a.txt" } }] });
 
 const filesIn = (folder: string) =>
-  readdirSync(folder, { recursive: true, encoding: "utf8" })
+  (existsSync(folder) ? readdirSync(folder, { recursive: true, encoding: "utf8" }) : [])
     .map((name) => ({ path: join(folder, name), stats: statSync(join(folder, name), { throwIfNoEntry: false }) }))
     .flatMap(({ path, stats }) => (stats?.isFile() ? { path, stats } : []));
 const bytesIn = (folder: string) => filesIn(folder).reduce((sum, { stats }) => sum + stats.size, 0);
@@ -58,90 +58,99 @@ async function sitting(rig: Rig, messages: number, jobs: number): Promise<Errand
   return errands;
 }
 
+/** What the service holds and keeps, between sittings. */
+async function stockOf({ service, home }: Rig) {
+  const database = join(home, "legwork.db");
+  return {
+    ...(await service.vitals()),
+    handles: service.handles(),
+    children: service.offspring().length,
+    logs: bytesIn(join(home, "logs")),
+    outputs: filesIn(join(home, "outputs")).length,
+    undo: bytesIn(join(home, "undo")),
+    checkpoints: rowsIn(database, "undo_checkpoints"),
+    calls: rowsIn(database, "model_calls"),
+    journal: rowsIn(database, "journal"),
+    database: statSync(database).size,
+  };
+}
+
+type Sample = Awaited<ReturnType<typeof stockOf>> & { cpu: number; p50: number; p95: number };
+
+function judge({ findings, short, messages, jobs }: Storm, samples: Sample[], sittings: number): void {
+  type Name = keyof Sample;
+  const whole = (value: number) => value.toFixed(0);
+  const inTenth = (tenth: number, name: Name) => {
+    const [from, to] = [tenth - 1, tenth].map((edge) => Math.floor((edge * samples.length) / 10));
+    return median(samples.slice(from, Math.max(to!, from! + 1)).map((sample) => sample[name]));
+  };
+  // The first tenth is the code warming up and the chats filling their windows.
+  const both = (name: Name, show = whole) => `${show(inTenth(2, name))} → ${show(inTenth(10, name))}`;
+  const flat = (measure: string, name: Name, most: (early: number) => number, show = whole) =>
+    findings.bound(`${measure}, second tenth → last`, both(name, show), inTenth(10, name) <= most(inTenth(2, name)));
+  flat("Heap after collection, MB", "heap", (early) => early + 10e6, megabytes);
+  flat("Open files and sockets", "handles", (early) => early + 25);
+  flat("Pending timers", "timers", (early) => early + 25);
+  flat("Child processes", "children", (early) => early + 8);
+  // A short run is all warm-up, and too brief for these to mean anything.
+  if (!short) {
+    flat("Resident memory, MB", "rss", (early) => early * 1.25, megabytes);
+    flat(
+      "CPU per message with its share of jobs, ms",
+      "cpu",
+      (early) => early * 1.5,
+      (value) => value.toFixed(1),
+    );
+    findings.figure(
+      "Reply time with five chats at once, ms, second tenth → last",
+      `p50 ${both("p50")}, p95 ${both("p95")}`,
+    );
+  }
+
+  const kept = (measure: string, name: Name, most: number, show = whole) => {
+    const peak = Math.max(...samples.map((sample) => sample[name]));
+    findings.bound(`${measure}, at the most (and the bound)`, `${show(peak)} (${show(most)})`, peak <= most);
+  };
+  const shareOf = (days: number) => days / DAYS + 2 / sittings;
+  kept("Logs, MB", "logs", 10.1e6, megabytes);
+  kept("Saved outputs", "outputs", jobs * shareOf(7) + 2);
+  kept("Checkpoints", "checkpoints", 20 + 2 * CHATS.length);
+  kept("Copies for undo, MB", "undo", 1e6, megabytes);
+  kept("Model call records", "calls", 100_000);
+  kept("Journalled tool calls", "journal", (4 * jobs + messages / 20) * shareOf(90) * 1.1);
+  findings.figure("Database, MB, second tenth → last", both("database", megabytes));
+}
+
 export const soak = (storm: Storm) =>
   withRig(storm, async (rig) => {
     const { findings } = storm;
-    const { service, home } = rig;
-    const database = join(home, "legwork.db");
-    const sittings = Math.ceil(storm.messages / 10 / MESSAGES_A_SITTING);
-    const share = (all: number, at: number) =>
-      Math.floor((all * (at + 1)) / sittings / 10) - Math.floor((all * at) / sittings / 10);
+    const { service } = rig;
+    const sittings = 10 * Math.ceil(storm.messages / 10 / MESSAGES_A_SITTING);
+    const upTo = (all: number, at: number) => Math.floor((all * at) / sittings);
+    const share = (all: number, at: number) => upTo(all, at + 1) - upTo(all, at);
     const lost: string[] = [];
-    const tenths = [];
+    const samples: Sample[] = [];
     await rig.start();
 
-    for (let tenth = 0; tenth < 10 && lost.length === 0; tenth++) {
+    for (let at = 0; at < sittings && lost.length === 0 && storm.hasTime(); at++) {
+      await service.jump(Math.round((DAYS * DAY_MS) / sittings));
       const cpuBefore = await service.cpuMs();
-      const latencies: number[] = [];
-      for (let at = tenth * sittings; at < (tenth + 1) * sittings && lost.length === 0; at++) {
-        await service.jump((DAYS * DAY_MS) / sittings / 10);
-        const errands = await sitting(rig, share(storm.messages, at), share(storm.jobs, at));
-        lost.push(...unsettled(errands));
-        latencies.push(...errands.flatMap(({ kind, tookMs }) => (kind === "chat" ? (tookMs ?? []) : [])));
-      }
-      const cpu = ((await service.cpuMs()) - cpuBefore) / (storm.messages / 10);
-      tenths.push({
-        ...(await service.vitals()),
-        cpu,
-        p50: median(latencies),
-        p95: percentile(latencies, 0.95),
-        handles: service.handles(),
-        children: service.offspring().length,
-        logs: bytesIn(join(home, "logs")),
-        outputs: filesIn(join(home, "outputs")).length,
-        checkpoints: rowsIn(database, "undo_checkpoints"),
-        calls: rowsIn(database, "model_calls"),
-        journal: rowsIn(database, "journal"),
-        database: statSync(database).size,
-        rest:
-          bytesIn(home) -
-          ["logs", "outputs"].reduce((sum, name) => sum + bytesIn(join(home, name)), 0) -
-          filesIn(home)
-            .filter(({ path }) => path.startsWith(database))
-            .reduce((sum, { stats }) => sum + stats.size, 0),
-      });
+      const errands = await sitting(rig, share(storm.messages, at), share(storm.jobs, at));
+      const cpu = ((await service.cpuMs()) - cpuBefore) / errands.length;
+      const waits = errands.flatMap(({ kind, tookMs }) => (kind === "chat" ? (tookMs ?? []) : []));
+      lost.push(...unsettled(errands));
+      samples.push({ ...(await stockOf(rig)), cpu, p50: median(waits), p95: percentile(waits, 0.95) });
+      const { heap } = samples.at(-1)!;
       if (!storm.short)
         console.error(
-          `Tenth ${tenth + 1}: ${JSON.stringify(tenths.at(-1), (_, value) => (typeof value === "number" ? Number(value.toFixed(1)) : value))}`,
+          `${upTo(storm.messages, at + 1)} messages: ${cpu.toFixed(1)} ms of CPU each, heap ${megabytes(heap)} MB`,
         );
     }
 
-    findings.none(`Unanswered, of ${storm.messages} messages and ${storm.jobs} jobs over a simulated year`, lost);
-    findings.none("Crashes, stray errors and malformed requests", rig.mishaps());
-    if (lost.length > 0) return;
-    // The first tenth is the code warming up and the chats filling their windows.
-    const [early, middle, late] = [tenths[1]!, tenths[4]!, tenths[9]!];
-    type Name = keyof typeof early;
-    const both = (name: Name, show = (value: number) => value.toFixed(0)) =>
-      `${show(early[name])} → ${show(late[name])}`;
-    const flat = (measure: string, name: Name, most: number, show?: (value: number) => string) =>
-      findings.bound(`${measure}, second tenth → last`, both(name, show), late[name] <= most);
-
-    flat("Heap after collection, MB", "heap", early.heap * 1.15 + 6e6, megabytes);
-    flat("Open files and sockets", "handles", early.handles + 25);
-    flat("Pending timers", "timers", early.timers + 25);
-    flat("Child processes", "children", early.children + 8);
-    // A short run is all warm-up, and too brief for these to mean anything.
-    if (!storm.short) {
-      flat("Resident memory, MB", "rss", early.rss * 1.25, megabytes);
-      flat("CPU per message with its share of jobs, ms", "cpu", early.cpu * 1.5, (value) => value.toFixed(1));
-      findings.figure("Reply time with five chats at once, p50 and p95 in ms", `${both("p50")}, ${both("p95")}`);
-    }
-    const kept = (measure: string, name: Name, most: number, show: (value: number) => string = String) => {
-      const peak = Math.max(...tenths.map((each) => each[name]));
-      findings.bound(`${measure}, halfway → at the end`, `${show(middle[name])} → ${show(late[name])}`, peak <= most);
-    };
-    const jobsIn = (days: number) => storm.jobs * (days / DAYS + 0.2 / sittings);
-    kept("Logs, MB", "logs", 10.1e6, megabytes);
-    kept("Saved outputs", "outputs", jobsIn(8) + 1);
-    kept("Checkpoints", "checkpoints", 20 + 2 * CHATS.length);
-    kept("Model call records", "calls", 100_000);
-    kept("Journalled tool calls", "journal", jobsIn(91) * (4 + storm.messages / 20 / storm.jobs) * 1.1);
-    kept("Other files in the data folder, MB", "rest", 5e6, megabytes);
-    findings.figure(
-      "Database, MB, halfway → at the end",
-      `${megabytes(middle.database)} → ${megabytes(late.database)}`,
-    );
+    const [messages, jobs, days] = [storm.messages, storm.jobs, DAYS].map((all) => upTo(all, samples.length));
+    findings.none(`Unanswered, of ${messages} messages and ${jobs} jobs over ${days} simulated days`, lost);
+    judge(storm, samples, sittings);
     await service.end("SIGTERM");
-    findings.none("Database damage", damageIn(database));
+    findings.none("Database damage", damageIn(join(rig.home, "legwork.db")));
+    findings.none("Crashes, stray errors and malformed requests", rig.mishaps());
   });
