@@ -33,8 +33,9 @@ export class Chats {
     return lang;
   }
 
+  /** Only a transcript named `chat:` is kept for good. */
   transcriptOf(chat: string): string {
-    return `chat:${chat}:${this.#row(chat)?.conversation ?? 1}`;
+    return `${isOneOff(chat) ? "ask" : "chat"}:${chat}:${this.#row(chat)?.conversation ?? 1}`;
   }
 
   /** The old transcript keeps its name, so nothing that is still working on it can reach the new one. */

@@ -21,7 +21,7 @@ const SHORT_ANSWER_LENGTH = 200;
 export interface InboxPorts {
   people: People;
   notify: Notify;
-  outbox?: Pick<Outbox, "questionUnderWay" | "crossing">;
+  outbox: Pick<Outbox, "questionUnderWay" | "crossing">;
   channels: Channels;
   langOf(chat: string): Lang;
   /** Whether the owner's text goes ahead of messages that wait for their files. */
@@ -119,11 +119,11 @@ export function createInbox(core: Core, ports: InboxPorts): Inbox {
   /** While a question is being sent, only the outcome can tell whether a message may be its answer. */
   function gather(arrival: Arrival): unknown {
     const { chat, role, message } = arrival;
-    const underWay = outbox?.questionUnderWay(chat);
+    const underWay = outbox.questionUnderWay(chat);
     if (role === "owner" && !message.attachments?.length && !message.cutOff && isUrgent(message.text)) {
-      return release([{ ...arrival, fetched: [], crossed: underWay ? undefined : outbox?.crossing(chat) }]);
+      return release([{ ...arrival, fetched: [], crossed: underWay ? undefined : outbox.crossing(chat) }]);
     }
-    const add = () => route && gatherer.add({ ...arrival, crossed: outbox?.crossing(chat) });
+    const add = () => route && gatherer.add({ ...arrival, crossed: outbox.crossing(chat) });
     return underWay ? underWay.then(add) : add();
   }
 
