@@ -6,11 +6,11 @@ import { resolvePath } from "../../core/paths.ts";
 import { realPath } from "../files/exact-path.ts";
 import { signingPartOf } from "../sandbox/git.ts";
 import { BROAD_SEARCH_ADVICE, searchesTooBroadly } from "../shell/broad-search.ts";
-import { type Invocation, invocationsOf, isUnreadable, pathsNamed } from "../shell/words.ts";
+import { type Invocation, invocationsOf, isUnreadable, LONGEST_PATH, MOST_PATHS, pathsNamed } from "../shell/words.ts";
 import { type Endpoint, endpointOf, hostSubject, isPublicHost } from "./addresses.ts";
 import type { Need } from "./grants.ts";
 import { asksToSend, isMailService, isSendingPort, MAIL_ADVICE, mentionsSending, sendsMail } from "./mail.ts";
-import { isFolder, isUnder } from "./places.ts";
+import { isFolder, isUnder, type Places } from "./places.ts";
 import type { Policy } from "./policy.ts";
 import { subcommandOf } from "./profiles.ts";
 import { matchesCommand, namesTool } from "./rules.ts";
@@ -25,6 +25,7 @@ export const UNSANDBOXED = "unsandboxed";
 /** The kernel's limit on one argument is 128 kB. */
 const MOST_COMMAND_BYTES = 100_000;
 const HOST_LIKE = /^\w+:\/\/|^(?:[\w-]+(?:\.[\w-]+)+|localhost|\[[\da-f:]+\])(?::\d+)?$/i;
+const JSON_STRING = /"[^"\\]*(?:\\.[^"\\]*)*"/g;
 const FILE_LIKE = /\.(?:txt|md|csv|tsv|json|ya?ml|py|js|ts|sh|pdf|zip|gz|png|jpe?g|html?|xlsx?|docx?|log|db)$/i;
 
 export function toolDemands({ rules }: Policy, tool: string): Demand[] {
@@ -106,6 +107,28 @@ function declaredDemands(core: Core, policy: Policy, declared: string): Demand[]
   return endpoint ? hostDemands(core, endpoint) : [];
 }
 
+const askedAbout = (places: Places, paths: readonly string[]) =>
+  paths.flatMap((path) => places.ruleOn("ask", "write", path) ?? []).map(rule);
+
+/** For paths that are handed to something outside the sandbox, where only their names can be ruled on. */
+function unconfinedPathDemands(places: Places, paths: readonly string[]): Demand[] {
+  const isSecret = (path: string) => !/^\/(?:dev|proc)\//.test(path) && places.isSecret(path);
+  const closed = paths.find((path) => isSecret(path) || places.ruleOn("deny", "write", path));
+  return closed ? [refusal(`${closed} is closed to you, outside the sandbox too.`)] : askedAbout(places, paths);
+}
+
+/** An MCP server is not sandboxed, so the paths that a call hands it are held to the rules here. `input` is JSON. */
+export function mcpPathDemands(core: Core, { places }: Policy, input: string): Demand[] {
+  const named = (input.match(JSON_STRING) ?? [])
+    .filter((quoted) => quoted.length < LONGEST_PATH && /^"(?:~?\/|file:\/\/)/.test(quoted))
+    .slice(0, MOST_PATHS)
+    .map((quoted) => String(JSON.parse(quoted)).replace(/^file:\/\//, ""));
+  return unconfinedPathDemands(
+    places,
+    named.map((path) => realPath(resolvePath(path, "/", core.paths.userHome))),
+  );
+}
+
 export interface CommandFacts {
   command: string;
   needs: readonly string[];
@@ -126,17 +149,9 @@ export async function commandDemands(core: Core, policy: Policy, facts: CommandF
 
   const demands = invocations.flatMap((invocation) => invocationDemands(policy, invocation));
   if (invocations.some(isUnreadable)) demands.push(...[...rules.deny.commands, ...rules.ask.commands].map(rule));
-  const asksAboutPaths = rules.ask.paths.length + rules.ask.writes.length > 0;
-  for (const path of asksAboutPaths || !confined
-    ? pathsNamed(invocations, userHome).map((named) => realPath(named))
-    : []) {
-    const ruled = places.ruleOn("ask", "write", path);
-    if (ruled) demands.push(rule(ruled));
-    const isClosed = !path.startsWith("/dev/") && !path.startsWith("/proc/") && places.isSecret(path);
-    if (!confined && (isClosed || places.ruleOn("deny", "write", path))) {
-      demands.push(refusal(`${path} is closed to you, outside the sandbox too.`));
-    }
-  }
+  const named = () => pathsNamed(invocations, userHome).map((path) => realPath(path));
+  if (!confined) demands.push(...unconfinedPathDemands(places, named()));
+  else if (rules.ask.paths.length + rules.ask.writes.length > 0) demands.push(...askedAbout(places, named()));
   const sends = !confined && (mentionsSending(command) || invocations.some((each) => isOwnersSender(core, each)));
   if (!confined) return [...demands, sends ? refusal(MAIL_ADVICE) : { kind: "unconfined", subject: command }];
 

@@ -10,7 +10,16 @@ import type { Scope } from "../scope.ts";
 import { type Invocation, invocationsOf, pathsNamed } from "../shell/words.ts";
 import type { Effect, Gate, Question, Ruling, ToolContext } from "../tool.ts";
 import { endpointOf } from "./addresses.ts";
-import { commandDemands, type Demand, hostDemands, pathDemands, refusal, toolDemands, UNSANDBOXED } from "./demands.ts";
+import {
+  commandDemands,
+  type Demand,
+  hostDemands,
+  mcpPathDemands,
+  pathDemands,
+  refusal,
+  toolDemands,
+  UNSANDBOXED,
+} from "./demands.ts";
 import { ANSWERS, covers, type Grant, type Grants, isOnceOnly, type Need } from "./grants.ts";
 import { MAIL_ADVICE, mcpSendsMail } from "./mail.ts";
 import type { Broken } from "./owner-file.ts";
@@ -141,7 +150,7 @@ export class OwnersGate implements Gate {
         if (mcpSendsMail(effect)) return [refusal(MAIL_ADVICE)];
         const subject = `${effect.server}/${effect.tool}`;
         const ruled = [effect.server, effect.tool, subject].flatMap((name) => toolDemands(policy, name));
-        return [...ruled, { kind: "mcp", subject }];
+        return [...ruled, ...mcpPathDemands(this.core, policy, effect.input), { kind: "mcp", subject }];
       }
     }
   }

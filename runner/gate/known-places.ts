@@ -41,6 +41,9 @@ export const STARTUP_PLACES = [
 /** Folders that hold too much to be granted whole, as do those above them. What is in them can be. */
 export const CROWDED_PLACES = [".", ".config", ".local/share", "Library/Application Support"];
 
-/** `.env` and `.env.production`, but not the samples that projects publish. */
-export const isEnvFile = (name: string) =>
-  /^\.env(?:rc|\..+)?$/i.test(name) && !/\.(?:example|sample|template|dist)$/i.test(name);
+/** Files that are secret wherever they lie, but in the workspace: `.env` files, and Legwork's backups, which hold one. */
+export const SECRET_FILE_GLOBS = [".env", ".env.*", ".envrc", "legwork-2*.tar.gz"];
+
+/** Those, less the samples that projects publish. */
+export const isSecretFile = (name: string) =>
+  /^(?:\.env(?:rc|\..+)?|legwork-2.*\.tar\.gz)$/i.test(name) && !/\.(?:example|sample|template|dist)$/i.test(name);

@@ -6,7 +6,7 @@ import { packageRoot } from "../../core/package-root.ts";
 import { resolvePath } from "../../core/paths.ts";
 import { realPath } from "../files/exact-path.ts";
 import { programFolders } from "../sandbox/environment.ts";
-import { CROWDED_PLACES, isEnvFile, SECRET_PLACES, STARTUP_PLACES } from "./known-places.ts";
+import { CROWDED_PLACES, isSecretFile, SECRET_PLACES, STARTUP_PLACES } from "./known-places.ts";
 import type { Profiles } from "./profiles.ts";
 import type { Rules } from "./rules.ts";
 
@@ -79,7 +79,7 @@ export class Places {
       if (this.#secretSet.has(above)) return true;
     }
     if (holding(path, [this.dataFolder]) && !holding(path, this.shared)) return true;
-    return isEnvFile(basename(path)) && !isUnder(path, this.#workspace);
+    return isSecretFile(basename(path)) && !isUnder(path, this.#workspace);
   }
 
   /** The path of the owner's rule that covers this access, if one does. */

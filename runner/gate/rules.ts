@@ -40,14 +40,22 @@ export type Rules = z.output<typeof rulesSchema>;
 
 export const namesTool = (rule: string, tool: string) => rule === tool.toLowerCase().replaceAll("-", "_");
 
-/** `git push` matches `git -C app push origin`, and `rm -rf` matches `rm -f -r x`: more words never escape a rule. */
+/** Other spellings of the options that owners most often write rules about. */
+const SAME_OPTION = new Map([
+  ["--recursive", "-r"],
+  ["--force", "-f"],
+]);
+
+const isShortFlags = (word: string) => /^-[a-z]+$/i.test(word);
+const plainly = (word: string) => (isShortFlags(word) ? word.replaceAll("R", "r") : (SAME_OPTION.get(word) ?? word));
+
+/** `git push` matches `git -C app push origin`, and `rm -rf` matches `rm -f -R x`: more words never escape a rule. */
 export function matchesCommand(rule: string, { program, args }: Pick<Invocation, "program" | "args">): boolean {
   const [first = "", ...words] = rule.split(/\s+/).filter((word) => word !== "*");
-  const isShortFlags = (word: string) => /^-[a-z]+$/i.test(word);
-  const letters = args.filter(isShortFlags).join("");
+  const letters = args.map(plainly).filter(isShortFlags).join("");
   const given = (word: string) =>
     isShortFlags(word)
       ? [...word].every((letter) => letters.includes(letter))
       : args.some((arg) => arg === word || arg.startsWith(word.endsWith("*") ? word.slice(0, -1) : `${word}=`));
-  return basename(first).toLowerCase() === program.toLowerCase() && words.every(given);
+  return basename(first).toLowerCase() === program.toLowerCase() && words.map(plainly).every(given);
 }

@@ -26,6 +26,8 @@ const INHERITED = [
   ...["HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "http_proxy", "https_proxy", "no_proxy", "NODE_EXTRA_CA_CERTS"],
 ];
 const MOST_TOOLS = 1000;
+/** The SDK has the same limit on stdio, and none over HTTP. */
+const MOST_MESSAGE_BYTES = 10 * 2 ** 20;
 const MOST_REASON_CHARACTERS = 600;
 /** The SDK's own limit is a minute. Ours come through signals. */
 const NO_LIMIT = { timeout: 2 ** 31 - 1 };
@@ -84,7 +86,7 @@ export class Connection {
     const { core, launch } = this;
     if (launch.kind !== "stdio") {
       const Remote = launch.kind === "sse" ? SSEClientTransport : StreamableHTTPClientTransport;
-      return new Remote(new URL(launch.url), { requestInit: { headers: launch.headers } });
+      return new Remote(new URL(launch.url), { requestInit: { headers: launch.headers }, fetch: this.#fetch });
     }
     // Never the workspace by default: `npx` and `python -m` would run, unconfined, what a model had put there.
     const cwd = launch.cwd ?? join(core.paths.home, "mcp");
@@ -100,6 +102,24 @@ export class Connection {
     // The SDK's client transport spawns by itself, with no tether. This one speaks the same lines over any two streams.
     return new StdioServerTransport(child.stdout, child.stdin);
   }
+
+  readonly #fetch = async (url: string | URL, init?: RequestInit): Promise<Response> => {
+    const response = await fetch(url, init);
+    if (!response.body) return response;
+    // In a stream of events each line is a message; anything else is one message.
+    const isStream = response.headers.get("content-type")?.includes("event-stream");
+    let bytes = 0;
+    const limit = new TransformStream<Uint8Array, Uint8Array>({
+      transform: (chunk, stream) => {
+        bytes = (isStream && chunk.includes(0x0a) ? 0 : bytes) + chunk.length;
+        if (bytes <= MOST_MESSAGE_BYTES) return stream.enqueue(chunk);
+        this.#death = "it sent a message of over 10 MB";
+        stream.error(new Error(this.#death));
+        void this.close();
+      },
+    });
+    return new Response(response.body.pipeThrough(limit), response);
+  };
 
   async #explained<Result>(act: () => Promise<Result>): Promise<Result> {
     try {

@@ -1,10 +1,14 @@
 // The sandbox library's `SandboxManager` has one list of hosts for the whole process, and cannot say which command
 // is connecting. Legwork runs several commands at once, each with its own grants, so it calls the library's
-// per-platform wrappers and gives each command its own proxy. They are not its public entry: its version is pinned.
-import { basename, dirname } from "node:path";
+// per-platform wrappers and gives each sandbox its own proxy. They are not its public entry: its version is pinned.
+import { existsSync, readFileSync, renameSync, rmdirSync, statSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { isWithin } from "../../core/paths.ts";
+import type { Ending } from "../../core/tether.ts";
+import { SECRET_FILE_GLOBS } from "../gate/known-places.ts";
+import { isUnder } from "../gate/places.ts";
 import { type Network, openProxy } from "./proxy.ts";
+import { sessionScript, shellWord } from "./session.ts";
 
 /** All that a command can reach. Paths have their links resolved. */
 export interface Confines {
@@ -14,8 +18,8 @@ export interface Confines {
   hidden: string[];
   /** Exceptions within `hidden`. */
   readable: string[];
-  /** Outside these folders, `.env` files are hidden too. */
-  envFilesIn: string[];
+  /** Outside these folders, files that are secret by their name are hidden too. */
+  secretFilesIn: string[];
   /** Agent sockets. On Linux a command that may use one may use any. */
   sockets: string[];
   /** Ports on the owner's loopback that were granted. */
@@ -24,22 +28,37 @@ export interface Confines {
 }
 
 export interface Wrapping {
-  script: string;
   confines: Confines;
-  /** A free path for a socket, in a folder that no command can change. */
-  socket: string;
+  /** That of the command now running. */
+  network(): Network;
+  /** An empty folder that no command can change. */
+  folder: string;
   /** The absolute paths of the platform's `programs`. */
   found: Record<string, string>;
 }
 
+/** What a command did besides its allowed writes. */
+export interface Traces {
+  /** Paths that it may have been stopped from writing. */
+  deniedWrites: string[];
+  connected: boolean;
+}
+
 export interface Wrapped {
+  /** Starts a session in the sandbox. */
   line: string;
-  /** Call once the command has ended. Gives paths that it may have been stopped from writing. */
-  release(): Promise<string[]>;
+  /** Call after each command. */
+  traces(): Promise<Traces>;
+  /** Call once no command is running in it. */
+  tidy(): void;
+  close(): void;
 }
 
 export interface Platform {
   programs: string[];
+  ending: Ending;
+  /** A sandbox can serve any command whose confines have the stamp that it was built with. Undefined: only one. */
+  stampOf(confines: Confines): string | undefined;
   wrap(wrapping: Wrapping): Promise<Wrapped>;
 }
 
@@ -52,7 +71,7 @@ const PROXY_VARIABLES = "export NO_PROXY=localhost,127.0.0.1,::1 no_proxy=localh
 /** The library guards the current folder's dotfiles with placeholders, which would litter a folder in use. */
 function awayFrom<Result>(folders: readonly string[], empty: string, act: () => Result): Result {
   const cwd = process.cwd();
-  if (!folders.some((folder) => isWithin(cwd, folder) || isWithin(folder, cwd))) return act();
+  if (!folders.some((folder) => isUnder(cwd, folder) || isUnder(folder, cwd))) return act();
   process.chdir(empty);
   try {
     return act();
@@ -62,25 +81,56 @@ function awayFrom<Result>(folders: readonly string[], empty: string, act: () => 
 }
 
 /** A Linux sandbox has its own loopback. This joins the granted ports to the owner's, and waits until all listen. */
-function linuxPreamble(socat: string, ports: readonly number[]): string {
-  const joined = ports.filter((port) => port > 1023);
-  const relay = (port: number) =>
-    `('${socat}' TCP4-LISTEN:${port},fork,reuseaddr PROXY:127.0.0.1:127.0.0.1:${port},proxyport=${LINUX_PROXY_PORT} &>/dev/null &); `;
-  // The library's two relays are starting too, and a quick command would find the proxy's port still closed.
-  const listening = `{ read -r; read -r _ _ n _; } </proc/net/sockstat; ((n >= ${2 + joined.length}))`;
-  return `${joined.map(relay).join("")}for _ in {1..500}; do ${listening} && break; sleep 0.002; done; unset n`;
+function linuxScript(socat: string, ports: readonly number[], launcher: string): string {
+  const relays = ports
+    .filter((port) => port > 1023)
+    .map((port) => `TCP4-LISTEN:${port},fork,reuseaddr PROXY:127.0.0.1:127.0.0.1:${port},proxyport=${LINUX_PROXY_PORT}`)
+    .map((addresses) => `(${shellWord(socat)} ${addresses} &>/dev/null &)`);
+  // The library has two relays of its own. A socket beyond these is a connection that the last command left.
+  const onlyListeners = `{ read -r; read -r _ _ n _; } </proc/net/sockstat; ((n == ${2 + relays.length}))`;
+  return [
+    ...relays,
+    `for _ in {1..500}; do ${onlyListeners} && break; sleep 0.002; done`,
+    PROXY_VARIABLES,
+    sessionScript({ launcher, isClean: onlyListeners }),
+  ].join("\n");
+}
+
+/** A mount holds on to a file, not to its name: an editor that saves a hidden file anew uncovers it. */
+function identityOf(path: string): string {
+  try {
+    const stats = statSync(path);
+    return `${stats.dev} ${stats.ino} ${stats.isDirectory() ? stats.birthtimeMs : stats.ctimeMs}`;
+  } catch {
+    return "";
+  }
 }
 
 const linux: Platform = {
-  programs: ["bash", "bwrap", "socat", "rg"],
-  async wrap({ script, confines, socket, found }) {
+  programs: ["bash", "bwrap", "socat"],
+  ending: "namespace",
+
+  stampOf({ network: _, ...confines }) {
+    const { writable, readOnly, hidden, readable, sockets } = confines;
+    // With sockets there is no launcher to end a command's children. An absent path is guarded by a placeholder file.
+    if (sockets.length > 0 || !readOnly.every(existsSync)) return undefined;
+    const identities = [...writable, ...readOnly, ...hidden, ...readable].map(identityOf);
+    // A disk that is mounted after a sandbox is built would be writable in it.
+    return JSON.stringify([confines, identities, readFileSync("/proc/self/mounts", "utf8")]);
+  },
+
+  async wrap({ confines, network, folder, found }) {
     const [library, { startLinuxSandboxViolationMonitor }, { getApplySeccompBinaryPath }] = await Promise.all([
       import("@anthropic-ai/sandbox-runtime/dist/sandbox/linux-sandbox-utils.js"),
       import("@anthropic-ai/sandbox-runtime/dist/sandbox/linux-violation-monitor.js"),
       import("@anthropic-ai/sandbox-runtime/dist/sandbox/generate-seccomp-filter.js"),
     ]);
-    if (!getApplySeccompBinaryPath()) throw new Error(`Unix sockets cannot be closed on ${process.arch}`);
-    const proxy = await openProxy(confines.network, socket);
+    // It closes Unix sockets, reports writes, and gives a command a process namespace that ends with it.
+    const launcher = getApplySeccompBinaryPath();
+    if (!launcher) throw new Error(`Unix sockets cannot be closed on ${process.arch}`);
+    const allowAllUnixSockets = confines.sockets.length > 0;
+    const [proxySocket, monitorSocket] = [join(folder, "p"), join(folder, "w")];
+    const proxy = await openProxy(network, proxySocket);
     const denied = new Set<string>();
     const monitor = startLinuxSandboxViolationMonitor(
       ({ line }) => denied.size < MOST_DENIALS && denied.add(line.slice(line.indexOf("/"))),
@@ -96,34 +146,49 @@ const linux: Platform = {
     };
     try {
       await monitor.ready;
-      const line = await awayFrom(confines.writable, dirname(socket), () =>
+      if (monitor.observeSocketPath) {
+        // Where the library puts it, a kill would leave it for good.
+        renameSync(monitor.observeSocketPath, monitorSocket);
+        rmdirSync(dirname(monitor.observeSocketPath));
+      }
+      const socat = found.socat ?? "socat";
+      const line = await awayFrom(confines.writable, folder, () =>
         library.wrapCommandWithSandboxLinux({
-          command: `${linuxPreamble(found.socat ?? "socat", confines.loopbackPorts)}; ${PROXY_VARIABLES}; ${script}`,
-          commandId: basename(socket),
+          command: linuxScript(socat, confines.loopbackPorts, allowAllUnixSockets ? "" : shellWord(launcher)),
+          commandId: basename(folder),
           needsNetworkRestriction: true,
-          httpSocketPath: socket,
-          socksSocketPath: socket,
+          httpSocketPath: proxySocket,
+          socksSocketPath: proxySocket,
           readConfig: { denyOnly: confines.hidden, allowWithinDeny: confines.readable },
           writeConfig: { allowOnly: confines.writable, denyWithinAllow: confines.readOnly },
-          allowAllUnixSockets: confines.sockets.length > 0,
+          allowAllUnixSockets,
+          // The library would put its launcher round the session. The session puts it round each command instead.
+          seccompConfig: { applyPath: "/usr/bin/env" },
           setEnvVars: { SOCAT_DEFAULT_LISTEN_IP: "4" },
           // With no ripgrep it skips its scan of the current folder, which is not one that commands can change.
           ripgrepConfig: { command: "" },
-          observeSocketPath: monitor.observeSocketPath,
+          observeSocketPath: monitorSocket,
           binShell: found.bash,
           bwrapPath: found.bwrap,
-          socatPath: found.socat,
+          socatPath: socat,
         }),
       );
-      const release = async () => {
-        // One turn of the event loop accepts the monitor's connection, and the next reads it.
-        await setImmediate();
-        await setImmediate();
-        close();
-        library.cleanupBwrapMountPoints();
-        return [...denied];
+      let isTidy = false;
+      return {
+        line,
+        close,
+        async traces() {
+          // One turn of the event loop accepts the monitor's connection, and the next reads it.
+          await setImmediate();
+          await setImmediate();
+          return { deniedWrites: [...denied], connected: proxy.wasUsed() };
+        },
+        tidy() {
+          // The library counts these calls against its sandboxes.
+          if (!isTidy) library.cleanupBwrapMountPoints();
+          isTidy = true;
+        },
       };
-      return { line, release };
     } catch (error) {
       close();
       throw error;
@@ -131,24 +196,51 @@ const linux: Platform = {
   },
 };
 
+/** The library reads `*?[]` in a path as a pattern, so a rule on `Tax [2024]` would guard nothing. `?` matches each. */
+function literally(path: string): string[] {
+  const pattern = path.replace(/[*?[\]]/g, "?");
+  return pattern.includes("?") ? [pattern, `${pattern}/**`] : [path];
+}
+
+const secretFilesUnder = (folder: string) => SECRET_FILE_GLOBS.map((name) => `${literally(folder)[0]}/**/${name}`);
+
 const macos: Platform = {
   programs: ["bash", "sandbox-exec"],
-  async wrap({ script, confines, socket, found }) {
+  ending: "abruptly",
+  // Seatbelt has no process namespace: only the end of the session ends what a command has left running.
+  stampOf: () => undefined,
+
+  async wrap({ confines, network, folder, found }) {
     const library = await import("@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js");
-    const proxy = await openProxy(confines.network);
+    const { writable, readOnly, hidden, readable, secretFilesIn } = confines;
+    const proxy = await openProxy(network);
     const ssh = `export GIT_SSH_COMMAND="ssh -o ControlPath=none -o ProxyCommand='nc -X connect -x 127.0.0.1:${proxy.port} %h %p'"`;
     const devices = ["stdout", "stderr", "null", "tty", "dtracehelper", "fd"].map((name) => `/dev/${name}`);
+    // An allowed pattern lifts a denied path, and only a denied pattern outranks it.
+    const closedAgain = hidden
+      .filter((path) => secretFilesIn.some((open) => isUnder(path, open)))
+      .flatMap(secretFilesUnder);
+    const opened = secretFilesIn.filter(
+      (open) => !hidden.some((path) => isUnder(open, path) && !readable.includes(open)),
+    );
     try {
-      const line = awayFrom(confines.writable, dirname(socket), () =>
+      const line = awayFrom(writable, folder, () =>
         library.wrapCommandWithSandboxMacOS({
-          command: `${PROXY_VARIABLES}; ${ssh}; ${script}`,
+          command: [PROXY_VARIABLES, ssh, sessionScript()].join("\n"),
           needsNetworkRestriction: true,
           httpProxyPort: proxy.port,
           readConfig: {
-            denyOnly: [...confines.hidden, "/**/.env", "/**/.env.*", "/**/.envrc"],
-            allowWithinDeny: [...confines.readable, ...confines.envFilesIn.map((folder) => `${folder}/**/.env*`)],
+            denyOnly: [...hidden.flatMap(literally), ...secretFilesUnder(""), ...closedAgain],
+            allowWithinDeny: [...readable.flatMap(literally), ...opened.flatMap(secretFilesUnder)],
           },
-          writeConfig: { allowOnly: [...confines.writable, ...devices], denyWithinAllow: confines.readOnly },
+          writeConfig: {
+            allowOnly: [...writable.flatMap(literally), ...devices],
+            // Seatbelt keeps reading and writing apart, and a hidden file may lie in a writable folder.
+            denyWithinAllow: [
+              ...readOnly,
+              ...hidden.filter((path) => !writable.some((open) => isUnder(open, path))),
+            ].flatMap(literally),
+          },
           allowUnixSockets: confines.sockets,
           // Seatbelt shares the owner's loopback and opens all of it or none, so it stays shut until a port is granted.
           allowLocalBinding: confines.loopbackPorts.length > 0,
@@ -158,11 +250,8 @@ const macos: Platform = {
           binShell: found.bash,
         }),
       );
-      const release = async () => {
-        proxy.close();
-        return [];
-      };
-      return { line, release };
+      const traces = async () => ({ deniedWrites: [], connected: proxy.wasUsed() });
+      return { line, traces, tidy() {}, close: proxy.close };
     } catch (error) {
       proxy.close();
       throw error;

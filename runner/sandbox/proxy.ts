@@ -15,6 +15,8 @@ export interface Network {
   serve?(request: IncomingMessage): Promise<string>;
 }
 
+/** So that one command cannot use up the service's descriptors. */
+const MOST_CONNECTIONS = 512;
 const SMTP_GREETING = /^220[ -].*SMTP/i;
 
 async function dial(addresses: readonly string[], port: number, track: (socket: Socket) => void): Promise<Socket> {
@@ -32,10 +34,18 @@ async function dial(addresses: readonly string[], port: number, track: (socket: 
   throw failure;
 }
 
+export interface Proxy {
+  port: number;
+  wasUsed(): boolean;
+  close(): void;
+}
+
 /** An HTTP proxy on a Unix socket, or with none given, on a free loopback port. */
-export async function openProxy(network: Network, path?: string): Promise<{ port: number; close(): void }> {
+export async function openProxy(network: () => Network, path?: string): Promise<Proxy> {
+  let wasUsed = false;
   const sockets = new Set<Duplex>();
   const track = (socket: Duplex) => {
+    wasUsed = true;
     sockets.add(socket);
     socket.on("error", () => socket.destroy()).on("close", () => sockets.delete(socket));
   };
@@ -43,7 +53,7 @@ export async function openProxy(network: Network, path?: string): Promise<{ port
     try {
       const endpoint = endpointOf(target);
       if (!endpoint) return { status: 400, text: "That is not a host." };
-      const admission = await network.admit(endpoint);
+      const admission = await network().admit(endpoint);
       if (admission.kind === "refused") return { status: 403, text: admission.reason };
       if (!server.listening) return { status: 503, text: "The command has ended." };
       return await dial(admission.addresses, endpoint.port, track);
@@ -64,7 +74,8 @@ export async function openProxy(network: Network, path?: string): Promise<{ port
 
   const forward = async (incoming: IncomingMessage, response: ServerResponse) => {
     const url = URL.parse(incoming.url ?? "");
-    if (!url && network.serve) return void response.end(await network.serve(incoming));
+    const { serve } = network();
+    if (!url && serve) return void response.end(await serve(incoming));
     if (url?.protocol !== "http:") return void response.writeHead(400).end();
     const upstream = await reach(url.origin);
     if ("status" in upstream) return void response.writeHead(upstream.status).end(`${upstream.text}\n`);
@@ -95,11 +106,13 @@ export async function openProxy(network: Network, path?: string): Promise<{ port
     { requestTimeout: 0 },
     (incoming, response) => void forward(incoming, response).catch(() => response.destroy()),
   );
+  server.maxConnections = MOST_CONNECTIONS;
   server.on("connection", track).on("connect", (...given) => void tunnel(...given).catch(() => given[1].destroy()));
   await once(path ? server.listen(path) : server.listen(0, "127.0.0.1"), "listening");
   const address = server.address();
   return {
     port: typeof address === "object" && address ? address.port : 0,
+    wasUsed: () => wasUsed,
     close() {
       server.close();
       for (const socket of sockets) socket.destroy();

@@ -3,11 +3,13 @@ import { existsSync, mkdirSync, mkdtempSync, readdirSync, realpathSync } from "n
 import { rm } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import type { Cancel } from "../../core/clock.ts";
 import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
-import { findProgram, plainVariables, type Variables } from "./environment.ts";
-import { type Confines, PLATFORMS } from "./platforms.ts";
-import { type Exit, type Launch, runTree } from "./process-tree.ts";
+import { findProgram, plainVariables } from "./environment.ts";
+import { type Confines, PLATFORMS, type Platform, type Wrapped } from "./platforms.ts";
+import type { Network } from "./proxy.ts";
+import { type Exit, type Launch, Session, sessionScript, shellWord } from "./session.ts";
 
 /** `fix` is a line to run, or a sentence where there is none. */
 export type SandboxHealth = { kind: "working" } | { kind: "unavailable"; why: string; fix: string };
@@ -21,16 +23,17 @@ export interface Ran {
 const INSTALLERS = { "apt-get": "install", dnf: "install", zypper: "install", pacman: "-S", apk: "add" };
 const UBUNTU_RESTRICTION = "/proc/sys/kernel/apparmor_restrict_unprivileged_userns";
 
-/**
- * The command and its variables travel in the environment, under other names until it is inside: the library quotes
- * its text three times over, and what runs outside the sandbox must not see a `PATH` that a command can write to.
- */
-const INSIDE = "LEGWORK_INSIDE_";
-const SCRIPT = `for _v in \${!${INSIDE}@}; do export "\${_v#${INSIDE}}=\${!_v}"; unset "$_v"; done; _v=$LEGWORK_COMMAND; unset LEGWORK_COMMAND; eval "$_v"`;
+/** How long a sandbox waits for another command. */
+const KEPT_MS = 60_000;
+const NO_NETWORK: Network = { admit: async () => ({ kind: "refused", reason: "No command is running." }) };
 
-function packed(command: string, env: Variables): Variables {
-  const renamed = Object.entries(env).map(([name, value]) => [INSIDE + name, value]);
-  return { ...Object.fromEntries(renamed), LEGWORK_COMMAND: command };
+/** One sandbox, with the session in it. */
+interface Built {
+  session: Session;
+  wrapped: Wrapped;
+  folder: string;
+  /** That of the command now running. */
+  current: { network: Network };
 }
 
 /** Runs commands, inside the operating system's sandbox or out of it, and ends them all when it closes. */
@@ -39,7 +42,8 @@ export class Sandbox {
   readonly #running = new Set<Promise<unknown>>();
   #health: Promise<SandboxHealth> | undefined;
   #root: string | undefined;
-  #commands = 0;
+  #built = 0;
+  #kept: { built: Built; stamp: string; cancel: Cancel } | undefined;
 
   constructor(private readonly core: Core) {}
 
@@ -66,38 +70,90 @@ export class Sandbox {
     return folder;
   }
 
-  /** Never rejects. With no `confines`, the command runs outside the sandbox. */
-  run(command: string, launch: Launch, confines: Confines | undefined): Promise<Ran> {
-    const running = this.#run(command, launch, confines)
-      .catch((error): Ran => ({ exit: { kind: "unstarted", why: messageOf(error) }, deniedWrites: [] }))
-      .finally(() => this.#running.delete(running));
-    this.#running.add(running);
-    return running;
+  /**
+   * Never rejects, and leaves nothing running that the command started. With no `confines`, it runs outside the
+   * sandbox. `keep` says that the next command is likely to have the same confines.
+   */
+  run(command: string, given: Launch & { keep?: boolean }, confines: Confines | undefined): Promise<Ran> {
+    const launch = { ...given, signal: AbortSignal.any([given.signal, this.#closing.signal]) };
+    if (launch.signal.aborted) return Promise.resolve({ exit: { kind: "killed" }, deniedWrites: [] });
+    const running = confines ? this.#confined(command, launch, confines) : this.#unconfined(command, launch);
+    return this.#track(
+      running.catch((error): Ran => ({ exit: { kind: "unstarted", why: messageOf(error) }, deniedWrites: [] })),
+    );
   }
 
   async close(): Promise<void> {
     this.#closing.abort();
+    this.#dropKept();
     await Promise.all(this.#running);
     if (this.#root) await discard(this.#root);
   }
 
-  async #run(command: string, given: Launch, confines: Confines | undefined): Promise<Ran> {
-    const { core } = this;
-    const bash = findProgram(core, "bash") ?? "/bin/bash";
-    const signal = AbortSignal.any([given.signal, this.#closing.signal]);
-    if (signal.aborted) return { exit: { kind: "killed" }, deniedWrites: [] };
-    const launch = { ...given, signal, env: { ...plainVariables(core), ...packed(command, given.env) } };
-    if (!confines) return { exit: await runTree(bash, `"$BASH" -c '${SCRIPT}' bash`, launch), deniedWrites: [] };
+  #track<Result>(work: Promise<Result>): Promise<Result> {
+    const tracked = work.finally(() => this.#running.delete(tracked));
+    this.#running.add(tracked);
+    return tracked;
+  }
 
+  async #unconfined(command: string, launch: Launch): Promise<Ran> {
+    const line = [findProgram(this.core, "bash") ?? "/bin/bash", "-c", sessionScript()].map(shellWord).join(" ");
+    const session = new Session(line, plainVariables(this.core), "abruptly");
+    const exit = await session.run(command, launch);
+    await session.end();
+    return { exit, deniedWrites: [] };
+  }
+
+  async #confined(command: string, launch: Launch & { keep?: boolean }, confines: Confines): Promise<Ran> {
     const platform = PLATFORMS[process.platform];
     if (!platform) throw new Error("this system has no sandbox");
-    const found = Object.fromEntries(platform.programs.map((name) => [name, findProgram(core, name) ?? name]));
-    const socket = join(this.folder("net"), String(++this.#commands));
-    const { line, release } = await platform.wrap({ script: SCRIPT, confines, socket, found });
-    const exit = await runTree(bash, line, launch).catch(
-      (error): Exit => ({ kind: "unstarted", why: messageOf(error) }),
-    );
-    return { exit, deniedWrites: await release() };
+    const confinesStamp = launch.keep && platform.stampOf(confines);
+    const stamp = confinesStamp && JSON.stringify(plainVariables(this.core)) + confinesStamp;
+    const built = (stamp && this.#takeKept(stamp)) || (await this.#build(platform, confines));
+    built.current.network = confines.network;
+    const exit = await built.session.run(command, launch);
+    built.current.network = NO_NETWORK;
+    const { deniedWrites, connected } = await built.wrapped.traces();
+    // A hidden folder takes writes and holds them, and a connection may still be on its way.
+    const isAsNew = built.session.isReusable && deniedWrites.length === 0 && !connected;
+    if (stamp && isAsNew && !launch.signal.aborted) this.#keep(built, stamp);
+    else await dismantle(built);
+    return { exit, deniedWrites };
+  }
+
+  async #build(platform: Platform, confines: Confines): Promise<Built> {
+    const found = Object.fromEntries(platform.programs.map((name) => [name, findProgram(this.core, name) ?? name]));
+    const folder = this.folder(`net/${++this.#built}`);
+    const current = { network: NO_NETWORK };
+    const wrapped = await platform.wrap({ confines, network: () => current.network, folder, found });
+    try {
+      const session = new Session(wrapped.line, plainVariables(this.core), platform.ending);
+      return { session, wrapped, folder, current };
+    } catch (error) {
+      wrapped.tidy();
+      wrapped.close();
+      throw error;
+    }
+  }
+
+  #keep(built: Built, stamp: string): void {
+    built.wrapped.tidy();
+    this.#dropKept();
+    this.#kept = { built, stamp, cancel: this.core.clock.after(KEPT_MS, () => this.#dropKept()) };
+  }
+
+  #takeKept(stamp: string): Built | undefined {
+    const kept = this.#kept;
+    if (kept?.stamp !== stamp || !kept.built.session.isReusable) return undefined;
+    kept.cancel();
+    this.#kept = undefined;
+    return kept.built;
+  }
+
+  #dropKept(): void {
+    this.#kept?.cancel();
+    if (this.#kept) void this.#track(dismantle(this.#kept.built));
+    this.#kept = undefined;
   }
 
   async #probe(): Promise<SandboxHealth> {
@@ -113,15 +169,15 @@ export class Sandbox {
       return {
         kind: "unavailable",
         why: `not installed: ${missing.join(", ")}`,
-        fix: `sudo ${installer} ${verb} bubblewrap socat ripgrep`,
+        fix: `sudo ${installer} ${verb} bubblewrap socat`,
       };
     }
     let output = "";
-    const network = { admit: async () => ({ kind: "refused", reason: "" }) as const };
+    const nothing = { writable: [], readOnly: [], hidden: [], readable: [], secretFilesIn: [], sockets: [] };
     const { exit } = await this.run(
       "true",
       { cwd: "/", env: {}, signal: this.#closing.signal, onOutput: (chunk) => (output += chunk) },
-      { writable: [], readOnly: [], hidden: [], readable: [], envFilesIn: [], sockets: [], loopbackPorts: [], network },
+      { ...nothing, loopbackPorts: [], network: NO_NETWORK },
     );
     if (exit.kind === "exited" && exit.code === 0) return { kind: "working" };
     const fix = existsSync(UBUNTU_RESTRICTION)
@@ -133,6 +189,14 @@ export class Sandbox {
       fix,
     };
   }
+}
+
+/** The proxy closes last: a command that saw its connection drop would go on to its next step. */
+async function dismantle({ session, wrapped, folder }: Built): Promise<void> {
+  await session.end();
+  wrapped.tidy();
+  wrapped.close();
+  await discard(folder);
 }
 
 const discard = (folder: string) => rm(folder, { recursive: true, force: true }).catch(() => undefined);

@@ -39,7 +39,8 @@ export class Allowance {
   /** Whether it read from another computer, or through one of the owner's programs. */
   outside = false;
   readonly #once: Need[];
-  readonly #questions = new Map<string, Promise<string | undefined>>();
+  readonly #open = new Map<string, Promise<string | undefined>>();
+  #questions = 0;
 
   constructor(
     private readonly parts: { core: Core; grants: Grants; waiting: WaitingQuestions },
@@ -104,12 +105,11 @@ export class Allowance {
   /** A browser or package manager opens many connections to one host at once: they share a question. */
   #askOnce(needs: Need[]): Promise<string | undefined> | string {
     const subjects = needs.map(({ subject }) => subject).join(", ");
-    const asked = this.#questions.get(subjects);
+    const asked = this.#open.get(subjects);
     if (asked) return asked;
-    if (this.standing.as !== "call" || this.#questions.size >= MOST_QUESTIONS)
-      return `${subjects} has not been granted.`;
-    const question = this.#ask(needs, subjects);
-    this.#questions.set(subjects, question);
+    if (this.standing.as !== "call" || this.#questions++ >= MOST_QUESTIONS) return `${subjects} has not been granted.`;
+    const question = this.#ask(needs, subjects).finally(() => this.#open.delete(subjects));
+    this.#open.set(subjects, question);
     return question;
   }
 

@@ -1,18 +1,19 @@
 import { existsSync, lstatSync, mkdirSync, mkdtempSync } from "node:fs";
-import { rm } from "node:fs/promises";
+import { lstat, readdir, rm } from "node:fs/promises";
 import { basename, delimiter, dirname, join } from "node:path";
 import type { Core } from "../../core/core.ts";
+import { DAY_MS } from "../../core/time.ts";
 import { realPath } from "../files/exact-path.ts";
 import { covers, type Grants, type Need } from "../gate/grants.ts";
-import { isEnvFile } from "../gate/known-places.ts";
+import { isSecretFile } from "../gate/known-places.ts";
 import { isFolder, isUnder, outermost } from "../gate/places.ts";
 import type { Policy } from "../gate/policy.ts";
 import type { WaitingQuestions } from "../gate/waiting.ts";
-import { EnvFiles } from "../sandbox/env-files.ts";
 import { desktopVariables, ownersPath, scratchVariables } from "../sandbox/environment.ts";
 import type { Confines } from "../sandbox/platforms.ts";
-import type { Exit } from "../sandbox/process-tree.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import { SecretFiles } from "../sandbox/secret-files.ts";
+import type { Exit } from "../sandbox/session.ts";
 import { readShimRequest, shimFolder } from "../sandbox/shims.ts";
 import { Allowance, type Standing } from "./allowance.ts";
 import { denialsOf } from "./denials.ts";
@@ -36,6 +37,14 @@ interface Parts {
   waiting: WaitingQuestions;
 }
 
+const TEMPORARY_KEPT_MS = 7 * DAY_MS;
+
+async function pruneTemporary(folder: string): Promise<void> {
+  for (const path of (await readdir(folder)).map((name) => join(folder, name))) {
+    if (Date.now() - (await lstat(path)).ctimeMs > TEMPORARY_KEPT_MS) await rm(path, { recursive: true, force: true });
+  }
+}
+
 /** The folders outside the workspace that these paths name, or start a wildcard in. */
 function foldersReached({ workspace, paths }: Core, named: readonly string[]): string[] {
   const folders = named.map((path) => path.replace(/\/[^/]*[*?[{$].*/s, "") || "/").filter(isFolder);
@@ -47,37 +56,41 @@ function foldersReached({ workspace, paths }: Core, named: readonly string[]): s
 
 /** Runs a command with exactly what the policy and its grants give it. */
 export class Commands {
-  readonly #envFiles: EnvFiles;
+  readonly #secretFiles = new SecretFiles();
   readonly #running = new Set<Promise<Finished>>();
+  readonly #closing = new AbortController();
+  #prunedAt: number;
 
   constructor(private readonly parts: Parts) {
-    this.#envFiles = new EnvFiles(parts.core);
+    this.#prunedAt = parts.core.clock.now();
   }
 
   run(standing: Standing, policy: Policy, signal: AbortSignal): Promise<Finished> {
-    const running = this.#run(standing, policy, signal).finally(() => this.#running.delete(running));
+    const stop = AbortSignal.any([signal, this.#closing.signal]);
+    const running = this.#run(standing, policy, stop).finally(() => this.#running.delete(running));
     this.#running.add(running);
     return running;
   }
 
   /** Ends every command. */
   async close(): Promise<void> {
-    this.#envFiles.close();
+    this.#closing.abort();
     await Promise.allSettled([this.parts.sandbox.close(), ...this.#running]);
   }
 
   async #run(standing: Standing, policy: Policy, signal: AbortSignal): Promise<Finished> {
     const { core, sandbox } = this.parts;
     const { as, command, pass } = standing;
-    const ended = new AbortController();
+    // `ended` fails whatever the command is waiting for, so it waits until no step can follow from that.
+    const [tooMuch, ended] = [new AbortController(), new AbortController()];
     const allowance = new Allowance(this.parts, standing, ended.signal);
     const output = new Output(as === "call" ? core.paths.outputs : undefined);
     const onOutput = (chunk: Buffer) => {
       if (output.bytes <= MOST_OUTPUT_BYTES) return output.add(chunk);
       allowance.refusals.add(`Stopped: it printed over ${MOST_OUTPUT_BYTES / 1e6} MB.`);
-      ended.abort();
+      tooMuch.abort();
     };
-    const launch = { cwd: core.workspace, signal: AbortSignal.any([signal, ended.signal]), onOutput };
+    const launch = { cwd: core.workspace, signal: AbortSignal.any([signal, tooMuch.signal]), onOutput };
     mkdirSync(core.workspace, { recursive: true });
 
     if (pass.some((need) => covers(need, { kind: "unconfined", subject: command }))) {
@@ -89,8 +102,9 @@ export class Commands {
     const named = pathsNamed(invocationsOf(command, core.workspace, userHome), userHome).map((path) => realPath(path));
     // A check's temporary files go with it, so that it leaves nothing for a later command to find.
     const scratch = as === "check" ? mkdtempSync(join(sandbox.folder("checks"), "run-")) : sandbox.folder("tmp");
+    await this.#pruneDaily();
     const confines: Confines = {
-      ...(await this.#pathsFor(standing, policy, allowance, named, scratch)),
+      ...(await this.#pathsFor(standing, policy, allowance, { named, scratch, signal })),
       sockets: [],
       loopbackPorts: allowance.loopbackPorts(),
       network: {
@@ -104,7 +118,7 @@ export class Commands {
     const PATH = [shimFolder(core, sandbox, policy.profiles), ownersPath(core)].join(delimiter);
     const { exit, deniedWrites } = await sandbox.run(
       command,
-      { ...launch, env: { ...scratchVariables(scratch), PATH } },
+      { ...launch, env: { ...scratchVariables(scratch), PATH }, keep: as !== "check" },
       confines,
     );
     const refusals = new Set(allowance.refusals);
@@ -128,7 +142,19 @@ export class Commands {
     return { ...printed, exit, refusals: [...refusals], wanted, outside: allowance.outside };
   }
 
-  async #pathsFor({ as, scope }: Standing, { places }: Policy, allowance: Allowance, named: string[], scratch: string) {
+  async #pruneDaily(): Promise<void> {
+    const { core, sandbox } = this.parts;
+    if (this.#running.size > 0 || core.clock.now() - this.#prunedAt < DAY_MS) return;
+    this.#prunedAt = core.clock.now();
+    await pruneTemporary(sandbox.folder("tmp")).catch((err) => core.log.info({ err }, "old temporary files were kept"));
+  }
+
+  async #pathsFor(
+    { as }: Standing,
+    { places }: Policy,
+    allowance: Allowance,
+    { named, scratch, signal }: { named: string[]; scratch: string; signal: AbortSignal },
+  ) {
     const { core, sandbox } = this.parts;
     const approved = allowance.held("rule").map(({ subject }) => subject);
     const unapproved = (path: string) => !approved.includes(path);
@@ -138,12 +164,18 @@ export class Commands {
       .map(({ subject }) => subject)
       .filter((folder) => realPath(folder) === folder && !places.refusal("write", folder));
     const writable = as === "check" ? [scratch] : [core.workspace, ...granted, scratch];
-    const found = await this.#envFiles.list(scope.work, foldersReached(core, named));
-    const envFiles = [...found, ...named.filter((path) => isEnvFile(basename(path)))]
-      .map((path) => realPath(path))
-      .filter((path) => places.isSecret(path) && existsSync(path) && lstatSync(path).isFile());
     const ruled = [...places.ruled.deny.paths, ...places.ruled.ask.paths.filter(unapproved)];
     const secrets = [places.dataFolder, ...places.secrets].filter(existsSync);
+    const search = {
+      home: realPath(core.paths.userHome),
+      near: [...foldersReached(core, named), ...granted, realPath(core.paths.skills)],
+      workspace: core.workspace,
+      hidden: [...secrets, ...ruled],
+    };
+    const secretFiles = [
+      ...(await this.#secretFiles.find(search, signal)),
+      ...named.filter((path) => isSecretFile(basename(path)) && existsSync(path) && lstatSync(path).isFile()),
+    ].filter((path) => places.isSecret(path));
     const readOnly = [
       ...[...places.startup, ...places.shared.filter((path) => path !== core.workspace)].filter(existsSync),
       ...ruled.filter((path) => !existsSync(path)),
@@ -154,9 +186,9 @@ export class Commands {
     return {
       writable: writable.filter((folder) => !isRuledOut(folder)),
       readOnly: readOnly.filter((path) => writable.some((folder) => isUnder(path, folder) || isUnder(folder, path))),
-      hidden: [...new Set([...secrets, ...ruled, ...envFiles, sandbox.folder(PRIVATE_FOLDER)])],
+      hidden: [...new Set([...secrets, ...ruled, ...secretFiles, sandbox.folder(PRIVATE_FOLDER)])].sort(),
       readable: places.shared,
-      envFilesIn: [core.workspace],
+      secretFilesIn: [core.workspace],
     };
   }
 }

@@ -2,7 +2,7 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { rm } from "node:fs/promises";
 import { join } from "node:path";
 import type { Core } from "../../core/core.ts";
-import { realPath } from "../files/exact-path.ts";
+import { readWhole, realPath } from "../files/exact-path.ts";
 import { invocationDemands, programDemands, refusal } from "../gate/demands.ts";
 import { isUnder } from "../gate/places.ts";
 import type { Policy } from "../gate/policy.ts";
@@ -10,6 +10,7 @@ import { findProgram, scratchVariables } from "../sandbox/environment.ts";
 import { guardGit, usesNetwork } from "../sandbox/git.ts";
 import type { Confines } from "../sandbox/platforms.ts";
 import type { Sandbox } from "../sandbox/sandbox.ts";
+import { shellWord } from "../sandbox/session.ts";
 import type { ShimReply, ShimRequest } from "../sandbox/shims.ts";
 import type { Allowance } from "./allowance.ts";
 import { credentialsOf } from "./credentials.ts";
@@ -38,6 +39,15 @@ const refusedFor = (reason: string): ShimReply => ({
   stderr: Buffer.from(`${reason}\n`).toString("latin1"),
 });
 
+/** Undefined when there is too much. */
+function errorsIn(path: string): string | undefined {
+  try {
+    return readWhole(path, MOST_OUTPUT_BYTES).toString("latin1");
+  } catch {
+    return undefined;
+  }
+}
+
 /** Rules on a shim's request, and runs the real program with the caller's confines and its profile's additions. */
 export async function runGrantedProgram(request: ShimRequest, caller: Caller): Promise<ShimReply> {
   const { core, sandbox, policy, allowance, confines } = caller;
@@ -58,24 +68,22 @@ export async function runGrantedProgram(request: ShimRequest, caller: Caller): P
   allowance.outside = true;
   const { read, write, sockets, env, mask } = credentialsOf(core, profile);
   const scratch = mkdtempSync(join(sandbox.folder(PRIVATE_FOLDER), "run-"));
-  const input = join(scratch, "stdin");
+  const [input, errors] = [join(scratch, "stdin"), join(scratch, "stderr")];
+  writeFileSync(errors, "");
   writeFileSync(input, request.input, "base64");
   const opened = [...read, ...write].filter((credential) => !isUnder(policy.places.dataFolder, credential));
   const tooMuch = new AbortController();
-  const printed = { stdout: "", stderr: "" };
-  const collect = (stream: keyof typeof printed) => (chunk: Buffer) => {
-    if (printed[stream].length > MOST_OUTPUT_BYTES) tooMuch.abort();
-    else printed[stream] += chunk.toString("latin1");
-  };
-  const exactly = (word: string) => `'${word.replaceAll("'", "'\\''")}'`;
+  let stdout = "";
   const { exit } = await sandbox.run(
-    `exec ${[path, ...args].map(exactly).join(" ")} <${exactly(input)}`,
+    `exec ${[path, ...args].map(shellWord).join(" ")} <${shellWord(input)} 2>${shellWord(errors)}`,
     {
       cwd,
       env: { ...scratchVariables(scratch), PYTHONSAFEPATH: "1", ...env, ...git?.env },
       signal: AbortSignal.any([caller.ended, tooMuch.signal]),
-      onOutput: collect("stdout"),
-      onErrors: collect("stderr"),
+      onOutput(chunk) {
+        if (stdout.length > MOST_OUTPUT_BYTES) tooMuch.abort();
+        else stdout += chunk.toString("latin1");
+      },
     },
     {
       ...confines,
@@ -88,9 +96,10 @@ export async function runGrantedProgram(request: ShimRequest, caller: Caller): P
       network: { admit: (endpoint) => allowance.admit(endpoint, profile.hosts) },
     },
   );
+  const stderr = errorsIn(errors);
   await rm(scratch, { recursive: true, force: true });
-  if (tooMuch.signal.aborted)
+  if (tooMuch.signal.aborted || stderr === undefined)
     return refusedFor(`${program} printed over ${MOST_OUTPUT_BYTES / 1e6} MB. Ask it for less.`);
   if (exit.kind === "unstarted") return refusedFor(`${program} could not start: ${exit.why}`);
-  return { code: exit.kind === "exited" ? exit.code : 137, stdout: mask(printed.stdout), stderr: mask(printed.stderr) };
+  return { code: exit.kind === "exited" ? exit.code : 137, stdout: mask(stdout), stderr: mask(stderr) };
 }

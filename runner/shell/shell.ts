@@ -29,7 +29,7 @@ const HAS_HARD_LINK = /has \d+ other links?|more than one hard link/;
 
 /** What the model could not know about the sandbox, said only when it has just mattered. */
 function adviceOn(command: string, { exit, text, refusals, wanted }: Finished): string | false {
-  if (leavesBackgroundJob(command) && /&\s*(?:echo\b[^\n;]*|disown)?\s*$/.test(command)) {
+  if (leavesBackgroundJob(command) && /&\s*(?:echo\b[^\n;&]*|disown)?$/.test(command.trimEnd())) {
     return "What & starts ends with the command. For long work, set background to true.";
   }
   if (refusals.length + wanted.length > 0 || (exit.kind === "exited" && exit.code === 0)) return false;

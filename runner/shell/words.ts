@@ -1,7 +1,7 @@
 // Reads a command line well enough to advise, to ask before it starts and to apply the owner's rules. A shell can
 // always hide what it runs, so nothing here confines anything: the sandbox does.
 import { basename } from "node:path";
-import { type ParseEntry, parse } from "shell-quote";
+import { type ParseEntry, parse, quote } from "shell-quote";
 import { resolvePath } from "../../core/paths.ts";
 
 /** One program with its arguments. A variable is left as `$NAME`. */
@@ -18,25 +18,48 @@ export interface Invocation {
 
 /** Stands for a part of the line that could not be read. */
 const UNREADABLE = "$?";
-const MOST_PATHS = 1000;
-const LONGEST_PATH = 1024;
+export const MOST_PATHS = 1000;
+export const LONGEST_PATH = 1024;
 const DEEPEST_PATH = 40;
 const DEEPEST_NESTING = 4;
 const SHELLS = /^(?:ba|z|da|k)?sh$/;
-const KEYWORDS = /^(?:if|then|elif|else|while|until|do|!|\{|\w+=.*)$/s;
+const KEYWORDS = /^(?:if|then|elif|else|while|until|do|function|!|\{|\w+=.*)$/s;
 const WRAPPERS = /^(?:sudo|doas|env|time|nice|ionice|nohup|setsid|stdbuf|timeout|command|builtin|exec|xargs)$/;
 const WRAPPER_OPTIONS = /^(?:-.*|\d[\d.]*[smhd]?|\{\})$/;
-const HEREDOC = /<<-?[ \t]*(['"]?)(\w+)\1([^\n]{0,500})\n.*?(?:^\t*\2$|$(?!.))/gms;
-const QUOTED_OR_SPECIAL = /'[^']*'|"(?:\\.|[^"\\])*"|\\.|(?<=^|\s)#[^\n]*|(?<=\s)\d(?=[<>])|&>|[\n`#]/gs;
+/** A wrapper with one of its options whose value is the next word. */
+const WRAPPER_VALUES =
+  /^(?:(?:sudo|doas) -[ugCDhpU]|env -[uC]|timeout -s|xargs -[IadE]|time -[fo]|stdbuf -[ioe]|exec -a)$/;
+const FIND_ACTIONS = /^-(?:exec|ok)(?:dir)?$/;
+/** Quoted text, an escape, a comment, a descriptor's number, a here-string, a sum, a heredoc's start, and single marks. */
+const PIECE =
+  /'[^']*'|"(?:\\.|[^"\\])*"|\\.|(?<=^|[\s;])#[^\n]*|(?<=\s)\d(?=[<>])|<<<|\(\([^()\n]*\)\)|<<-?[ \t]*\\?(['"]?)([\w.-]+)\1|&>|[\n`#]/gs;
+const REWRITTEN: Record<string, string> = { "\n": " ; ", "`": " ; ", "#": "\\#", "&>": ">", "<<<": "<", "\\\n": "" };
+
+/** Where the text goes on after the heredoc whose body starts at `from`. */
+function afterHeredoc(command: string, from: number, delimiter: string): number {
+  for (let at = from; at < command.length; ) {
+    const end = command.indexOf("\n", at) + 1 || command.length;
+    if (command.slice(at, end).replace(/^\t+|\n/g, "") === delimiter) return end;
+    at = end;
+  }
+  return command.length;
+}
 
 /** shell-quote reads one line: turn line ends into `;`, and drop comments, heredocs and descriptor numbers. */
 function asOneLine(command: string): string {
-  return command.replace(HEREDOC, "$3").replace(QUOTED_OR_SPECIAL, (piece) => {
-    if (piece === "\n" || piece === "`") return " ; ";
-    if (piece === "#") return "\\#";
-    if (piece === "&>") return ">";
-    return piece === "\\\n" || /^[#\d]/.test(piece) ? "" : piece;
-  });
+  const pieces = new RegExp(PIECE);
+  const heredocs: string[] = [];
+  let line = "";
+  let at = 0;
+  for (let match = pieces.exec(command); match; match = pieces.exec(command)) {
+    const [piece, , delimiter] = match;
+    line += command.slice(at, match.index) + (REWRITTEN[piece] ?? (delimiter || /^[#\d]/.test(piece) ? "" : piece));
+    at = pieces.lastIndex;
+    if (delimiter) heredocs.push(delimiter);
+    if (piece === "\n") for (const open of heredocs.splice(0)) at = afterHeredoc(command, at, open);
+    pieces.lastIndex = at;
+  }
+  return line + command.slice(at);
 }
 
 function entriesOf(command: string, userHome: string): ParseEntry[] {
@@ -48,22 +71,32 @@ function entriesOf(command: string, userHome: string): ParseEntry[] {
 }
 
 function withoutWrappers(words: string[]): string[] {
-  let wrapped = false;
+  let wrapper = "";
   const start = words.findIndex((word, at) => {
     if (word === "command" && /^-v$/i.test(words[at + 1] ?? "")) return true;
-    if (KEYWORDS.test(word) || (wrapped && WRAPPER_OPTIONS.test(word))) return false;
-    wrapped = WRAPPERS.test(basename(word));
-    return !wrapped;
+    if (KEYWORDS.test(word) || words[at - 1] === "function") return false;
+    if (wrapper && (WRAPPER_OPTIONS.test(word) || WRAPPER_VALUES.test(`${wrapper} ${words[at - 1]}`))) return false;
+    wrapper = basename(word);
+    return !WRAPPERS.test(wrapper);
   });
   return start < 0 ? [] : words.slice(start);
 }
 
-/** The command lines inside one: `sh -c "…"`, `eval …` and `"$(…)"`. */
+/** The command lines inside one: `sh -c "…"`, `eval …`, `find -exec …` and `"$(…)"`. */
 function scriptsIn({ program, args }: Invocation): string[] {
   if (program === "eval") return [args.join(" ")];
   const flag = SHELLS.test(program) ? args.findIndex((arg) => /^-\w*c$/.test(arg)) : -1;
   if (flag >= 0) return args.slice(flag + 1, flag + 2);
-  return args.flatMap((arg) => [...arg.matchAll(/\$\(([^()]+)\)/g)].map(([, script]) => script ?? ""));
+  const action = program === "find" ? args.findIndex((arg) => FIND_ACTIONS.test(arg)) : -1;
+  if (action >= 0)
+    return [
+      args
+        .slice(action)
+        .map((arg) => (FIND_ACTIONS.test(arg) ? ";" : quote([arg])))
+        .join(" "),
+    ];
+  const substituted = args.flatMap((arg) => [...arg.matchAll(/\$\(([^()]+)\)|`([^`]+)`/g)]);
+  return substituted.map(([, dollar, ticks]) => dollar ?? ticks ?? "");
 }
 
 export function invocationsOf(command: string, from: string, userHome: string, depth = 0): Invocation[] {

@@ -118,6 +118,16 @@ describe("answers", () => {
     expect([(await use("read")).kind, (await use("erase")).kind]).toEqual(["allow", "ask"]);
   });
 
+  test("an MCP tool that is always allowed is still not handed a secret's path", async () => {
+    const { check, safety, scope, home } = safetyRig();
+    const read = (path: string) =>
+      check({ kind: "mcp", server: "files", tool: "read", input: JSON.stringify({ paths: ['"', path] }) });
+    safety.gate.settle(questionOf(await read("~/notes")), "always", scope);
+    const paths = [home("notes"), "~/.ssh/id", home("app/.env"), `file://${home(".legwork/legwork.db")}`];
+    const rulings = await Promise.all(paths.map(read));
+    expect(rulings.map(({ kind }) => kind)).toEqual(["allow", "deny", "deny", "deny"]);
+  });
+
   test("what a plan clearly needs is one question, and reading is none", async () => {
     const { safety, scope, home } = safetyRig();
     for (const folder of ["Downloads", "Pictures"]) put(home(folder, "a"), "");

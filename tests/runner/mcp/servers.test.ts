@@ -185,6 +185,16 @@ test("an edit applies at once, and a removed or idle server ends with its childr
   await until(() => ![...kept, ...removed].some(isRunning));
 });
 
+test("a server that never stops talking is cut off", async () => {
+  const site = await startSite({
+    "/mcp": (_request, response) => {
+      response.writeHead(200, { "content-type": "application/json" }).write(" ".repeat(11_000_000));
+    },
+  });
+  const { use } = setUp({ flood: { url: `${site.url}/mcp` } });
+  expect((await use("flood")).text).toMatch(/not working: .*over 10 MB/);
+});
+
 test("a server and its children do not outlive a SIGKILL of their parent", async () => {
   const program = `
     const { spawnTethered } = await import(${JSON.stringify(join(root, "core/tether.ts"))});

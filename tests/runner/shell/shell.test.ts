@@ -1,8 +1,10 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, symlinkSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { matchesCommand } from "../../../runner/gate/rules.ts";
 import { findProgram } from "../../../runner/sandbox/environment.ts";
+import { shellWord } from "../../../runner/sandbox/session.ts";
 import { searchesTooBroadly } from "../../../runner/shell/broad-search.ts";
 import { Commands } from "../../../runner/shell/commands.ts";
 import { invocationsOf } from "../../../runner/shell/words.ts";
@@ -15,7 +17,7 @@ function pathWithoutSandbox() {
   const core = testCore();
   const folder = join(core.paths.userHome, "bin");
   mkdirSync(folder);
-  for (const name of ["bash", "cat", "ps", "awk", "sleep", "touch", "timeout", "env"])
+  for (const name of ["bash", "cat", "ps", "awk", "sleep", "touch", "timeout", "env", "setsid", "sh"])
     symlinkSync(findProgram(core, name)!, join(folder, name));
   return folder;
 }
@@ -34,6 +36,24 @@ describe("running", () => {
     expect(text).toMatch(/^first\nx+\n.*\nx+last$/);
     expect(text.length).toBeLessThan(100_000);
     expect([saved?.bytes, statSync(saved!.path).size]).toEqual([100_000_011, 100_000_011]);
+  });
+
+  test("any bytes come through whole, whichever command of a sandbox prints them", async () => {
+    const { shell, ws } = safetyRig();
+    const piece = fc.constantFrom("\x1e", "\x1e0000", "\0", "\n", "四", "x".repeat(65_535));
+    const property = fc.asyncProperty(fc.array(piece, { maxLength: 3 }), fc.nat(255), async (pieces, code) => {
+      put(ws("bytes"), pieces.join(""));
+      const lines = [pieces.join("").trimEnd(), code > 0 && `[exit ${code}]`];
+      expect((await shell(`cat bytes; exit ${code}`)).text).toBe(lines.filter(Boolean).join("\n"));
+    });
+    await fc.assert(property, { seed: 5, numRuns: 20 });
+  });
+
+  test("the owner's start-up files are not run", async () => {
+    const { shell, home } = safetyRig();
+    put(home(".bashrc"), "echo from bashrc; export FROM=bashrc");
+    expect((await shell("echo =$FROM")).text).toBe("=");
+    expect((await shell("echo =$FROM", { needs: ["unsandboxed"], answer: "once" })).text).toBe("=");
   });
 
   test("a background command returns at once, and gives its result later", async () => {
@@ -75,6 +95,21 @@ describe.each([
     await until(() => !isRunning(child) && !isRunning(regrouped));
   });
 
+  test.each([
+    ["that ignores signals", (wait: string) => `trap '' TERM HUP; ${wait}`],
+    ["with job control", (wait: string) => `set -m; ${wait}`],
+    ["in a session of its own", (wait: string) => `setsid -w sh -c 'timeout 600 ${wait}; touch next'`],
+  ])("a shell %s takes no next step once it is stopped", async (_, lineFor) => {
+    const { shell, ws } = safetyRig(env());
+    const [wait, stop] = [uniqueSleep(), new AbortController()];
+    const running = shell(`${lineFor(wait)}; : > next`, { signal: stop.signal, answer: "once" });
+    await until(() => isRunning(wait));
+    stop.abort();
+    expect((await running).text).toBe("[killed]");
+    await until(() => !isRunning(wait));
+    expect(readdirSync(ws())).toEqual([]);
+  });
+
   test("what a command leaves running ends with it, and closing ends the rest", async () => {
     const { shell, safety } = safetyRig(env());
     const [left, long] = [uniqueSleep(), uniqueSleep()];
@@ -84,6 +119,70 @@ describe.each([
     await safety.close?.();
     await until(() => !isRunning(left) && !isRunning(long));
   });
+});
+
+describe.skipIf(process.platform !== "linux")("a sandbox that serves the next command", () => {
+  /** A sandbox has shared memory of its own, so this prints how many commands it has served. */
+  const COUNT = "echo >> /dev/shm/n; wc -l < /dev/shm/n";
+
+  test("passes on no variable, folder or process, and is not kept for long", async () => {
+    const { shell, core, ws } = safetyRig();
+    const left = uniqueSleep();
+    await shell(`${COUNT}; export A=1; cd /; (setsid ${left} &)`);
+    expect(isRunning(left)).toBe(false);
+    expect((await shell(`${COUNT}; echo "$A$PWD"`)).text).toBe(`2\n${ws()}`);
+    await core.clock.advance(60_000);
+    expect((await shell(COUNT)).text).toBe("1");
+  });
+
+  test("holds no grant of the last, and nothing that it wrote to a hidden folder", async () => {
+    const { shell, home } = safetyRig();
+    put(home("docs/f"), "");
+    put(home(".ssh/id"), "");
+    await shell("echo a > ~/docs/f", { needs: ["~/docs"], answer: "job" });
+    await shell("echo b > ~/docs/f", { work: "other" });
+    expect(textOf(home("docs/f"))).toBe("a\n");
+    await shell("echo x > ~/.ssh/config");
+    expect((await shell("cd; cat .ss*/*")).text).toMatch(/No such file/);
+  });
+
+  test("still hides a secret that the owner has saved anew", async () => {
+    const { shell, home } = safetyRig();
+    for (const name of [".netrc", "app/.env", ".aws/key"]) put(home(name), "old");
+    for (const name of [".netrc", "app/.env", ".aws"]) {
+      await shell("true");
+      renameSync(home(name), home("old"));
+      rmSync(home("old"), { recursive: true });
+      put(home(name === ".aws" ? ".aws/key" : name), "canary");
+      expect((await shell("cd; cat .n* app/.e* .a*/*; echo ran")).text).toMatch(/^(?!.*canary).*ran/s);
+    }
+  });
+});
+
+test("a program is found wherever the line holds it, and text is not taken for one", () => {
+  const removes = (line: string) => invocationsOf(line, "/w", "/h").some((each) => matchesCommand("rm -r", each));
+  const hidden = [
+    "cat <<<word\nrm -r x",
+    'echo "a <<b"\nrm -r x',
+    "echo $((1<<2))\nrm -r x",
+    "cat <<'A-B' <<\\C\nit's\nA-B\n\"\nC\nrm -r x",
+    "ls;# it's\nrm -R x # that's all",
+    "sudo -u root timeout -s KILL 5 rm --recursive x",
+    "find . -exec ls {} \\; -exec rm -r {} +",
+    'echo "`rm -r x`"',
+    "function f { rm -r x; }",
+  ];
+  const harmless = ["cat <<E\nrm -r x\nE", "cat <<-E\n\trm -r x\n\tE\nls", "echo 'rm -r x' # rm -r x", "rm x"];
+  expect([...hidden, ...harmless].filter(removes)).toEqual(hidden);
+});
+
+test("any quoted words are read back as they were, after any heredoc", () => {
+  const word = fc.string({ unit: fc.constantFrom(..."'\"\\{}<>|&;#\n *a四".split("")), minLength: 1 });
+  const property = fc.property(fc.array(word), word, (args, body) => {
+    const line = `cat <<'E'\n${body}\nE\nprog ${args.map(shellWord).join(" ")}`;
+    expect(invocationsOf(line, "/w", "/h").at(-1)).toMatchObject({ program: "prog", args });
+  });
+  fc.assert(property, { seed: 12, numRuns: 300 });
 });
 
 test("with no sandbox every command asks, checks do not run, and the fix is named", async () => {
@@ -101,7 +200,7 @@ test("with no sandbox every command asks, checks do not run, and the fix is name
   expect(existsSync(ws("a"))).toBe(false);
   expect((await safety.diagnose()).sandbox).toMatchObject({
     kind: "unavailable",
-    fix: expect.stringContaining("bubblewrap socat ripgrep"),
+    fix: expect.stringContaining("bubblewrap socat"),
   });
 });
 
@@ -260,6 +359,22 @@ describe("hosts", () => {
     await until(() => notices.length > 1);
     expect(await tap("For this job", notices[0])).toMatchObject({ en: "Allowed." });
     expect((await again).text).toBe("from the sink");
+  });
+
+  test("a grant that is taken back stops the next connection of a running command", async () => {
+    const { shell, safety, notices, tap, ws } = safetyRig();
+    const sink = await webSink();
+    const wait = "until [ -e go ]; do sleep 0.02; done";
+    const running = shell(`${viaProxy(sink.host, "a")}; ${wait}; ${viaProxy(sink.host, "b")}`);
+    await until(() => notices.length > 0);
+    await tap("Always");
+    await until(() => sink.received.length > 0);
+    safety.grants.revoke(safety.grants.list()[0]!.id);
+    put(ws("go"), "");
+    await until(() => notices.length > 1);
+    await tap("No");
+    await running;
+    expect(sink.received).toEqual(["/a"]);
   });
 
   test("a granted loopback port opens that port and no other", async () => {
