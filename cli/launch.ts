@@ -18,6 +18,22 @@ const COMMANDS_KEPT = ["start", "ask", "chat"];
 const STARTED_AFTER_MS = 3000;
 const SEAL_BYTES = 4;
 
+/**
+ * By default V8 lets 60 MB of garbage pile up, and holds several more for inlining, all for a speed that a process which
+ * mostly waits has no use for.
+ */
+const HEAP_FLAGS = "--semi-space-growth-factor=1 --heap-growing-percent=20 --optimize-for-size --no-turbo-inlining";
+/** Node's own compiled code is good only under its own flags, so what every start needs is loaded before they change. */
+const NODE_MODULES = [
+  "child_process",
+  "crypto",
+  "dns/promises",
+  "https",
+  "readline",
+  "stream/promises",
+  "worker_threads",
+];
+
 const bundle = join(import.meta.dirname, "main.js");
 
 /** Beside the bundle, or else in the data folder. No tool can write to either. */
@@ -77,6 +93,12 @@ function compile(command = ""): Script {
   return script;
 }
 
+function keepHeapSmall(): void {
+  for (const name of NODE_MODULES) process.getBuiltinModule(name);
+  process.getBuiltinModule("v8").setFlagsFromString(HEAP_FLAGS);
+}
+
 const command = process.argv[2];
+if (command === "start" || command === "chat") keepHeapSmall();
 if (command === "engine") void import(pathToFileURL(join(import.meta.dirname, "engine.mjs")).href);
 else compile(command).runInThisContext()(createRequire(bundle), bundle, dirname(bundle));

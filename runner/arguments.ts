@@ -9,12 +9,12 @@ const squash = (name: string) => name.toLowerCase().replace(/[^a-z0-9]/g, "");
 
 /** The tool that a model meant, by its name, an alias or a slip of either. */
 export function findTool(tools: readonly Tool[], name: string): Tool | undefined {
+  const named = tools.find((tool) => tool.spec.name === name);
+  if (named) return named;
   const byName = new Map(
     tools.flatMap((tool) => [...(tool.spec.aliases ?? []), tool.spec.name].map((known) => [squash(known), tool])),
   );
   const typed = squash(name.replace(/^(?:functions?|tools?)[.:]/, ""));
-  const exact = tools.find((tool) => tool.spec.name === name) ?? byName.get(typed);
-  if (exact) return exact;
   // A guess further off than a typo could run the wrong tool: `send_mail` is not `send_file`.
   const near = nearest(typed, byName.keys(), typed.length > 6 ? 1 : 0);
   return near === undefined ? undefined : byName.get(near);

@@ -2,11 +2,13 @@
 import { Api, GrammyError, HttpError, type RawApi } from "grammy/web";
 import type { Clock } from "../../core/clock.ts";
 import { codeOf, messageOf } from "../../core/errors.ts";
-import { fetchJson, request } from "./transport.ts";
+import { type Request, request, textOf } from "../../core/http.ts";
 
 const CALL_SECONDS = 30;
 /** grammy's own time-out, set beyond every deadline of ours. */
 const NEVER_SECONDS = 3600;
+/** A hundred updates, each of the largest kind, come to a few million. */
+const MOST_ANSWER_CHARACTERS = 32_000_000;
 
 export type Failure =
   | { kind: "rate-limited"; afterMs: number }
@@ -24,6 +26,14 @@ type Result<Method extends keyof RawApi> = Awaited<ReturnType<RawApi[Method]>>;
 export interface CallOptions {
   seconds?: number;
   signal?: AbortSignal;
+}
+
+/** As much of `fetch` as grammy uses. */
+async function fetchJson(url: string, options: Request) {
+  // The agent keeps connections alive by itself, and nock hangs when a header asks for it.
+  const { connection: _, ...headers } = options.headers ?? {};
+  const response = await request(url, { ...options, headers });
+  return { json: async (): Promise<unknown> => JSON.parse(await textOf(response, MOST_ANSWER_CHARACTERS)) };
 }
 
 /** The one way to the Bot API: every call has a deadline, and a failure is a value that never holds the token. */
@@ -55,11 +65,11 @@ export class Client {
 
   async download(fileId: string, signal: AbortSignal): Promise<AsyncIterable<Uint8Array>> {
     const file = await this.call("getFile", { file_id: fileId }, { signal });
-    if (file.kind !== "ok") throw new Error(`Telegram did not hand over the file: ${reasonOf(file)}`);
+    if (file.kind !== "ok") throw new Error(reasonOf(file));
     const response = await request(`${this.root}/file/bot${this.token}/${file.result.file_path}`, { signal });
     if (response.statusCode === 200) return response;
     response.destroy();
-    throw new Error(`Telegram did not hand over the file: HTTP ${response.statusCode}`);
+    throw new Error(`HTTP ${response.statusCode}`);
   }
 
   async #attempt<Value>(

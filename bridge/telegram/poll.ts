@@ -1,5 +1,6 @@
 // Telegram takes a poll with a higher offset as the receipt for earlier updates, so the offset moves only past
 // updates that have been stored. grammy's own loop also confirms those that failed, and ends on 401 and 409.
+import { setImmediate } from "node:timers/promises";
 import * as z from "zod";
 import { type Clock, sleep } from "../../core/clock.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -101,5 +102,7 @@ export async function poll(client: Client, clock: Clock, on: PollEvents, signal:
     // All is confirmed. After an idle week ids start again at random, perhaps below the old offset.
     if (polled.result.length === 0) offset = undefined;
     timeout = POLL_SECONDS;
+    // What came goes to the model ahead of the next poll.
+    await setImmediate();
   }
 }

@@ -5,7 +5,7 @@ import { SetupError } from "../../core/errors.ts";
 import type { Environment } from "../../core/paths.ts";
 import { terminalLines } from "../../core/wording/terminal.ts";
 import { askedToStop } from "../signals.ts";
-import { displayOf, terminalLang } from "./display.ts";
+import { createDisplay, terminalLang } from "./display.ts";
 import { sit } from "./sit.ts";
 
 /** How long a stopped request has to say what it had changed. */
@@ -19,13 +19,15 @@ export async function ask(env: Environment, text: string): Promise<void> {
     end = resolve;
   });
   let answers: AsyncIterator<string> | undefined;
+  const display = createDisplay();
 
   const stop = () => {
     sitting.stop();
     setTimeout(end, STOP_WAIT_MS, false);
   };
   const show = async (shown: Shown) => {
-    (shown.ends ? console.log : console.error)(displayOf(shown));
+    const said = display(shown);
+    if (said) (shown.ends ? console.log : console.error)(said);
     if (shown.ends) return end(shown.ends === "done");
     if (shown.kind !== "question") return;
     answers ??= createInterface({ input: process.stdin })[Symbol.asyncIterator]();

@@ -5,7 +5,7 @@ import { TERMINAL_CHAT } from "../../bridge/terminal/chats.ts";
 import type { Environment } from "../../core/paths.ts";
 import { terminalLines } from "../../core/wording/terminal.ts";
 import { askedToStop } from "../signals.ts";
-import { displayOf, printable, terminalLang } from "./display.ts";
+import { createDisplay, printable, terminalLang } from "./display.ts";
 import { sit } from "./sit.ts";
 
 const PROMPT = "> ";
@@ -13,6 +13,7 @@ const PROMPT = "> ";
 export async function chat(env: Environment): Promise<void> {
   const { stdin, stdout } = process;
   const lang = terminalLang(env);
+  const display = createDisplay();
   let input: ReturnType<typeof createInterface> | undefined;
   let onEnd: (() => void) | undefined;
   let saidAt = 0;
@@ -26,12 +27,13 @@ export async function chat(env: Environment): Promise<void> {
   const show = (event: TerminalEvent) => {
     // The answer's newest words run through the prompt line; the whole of it is printed once it is final.
     if ("draft" in event) return prompt(`${styleText("dim", tickerOf(event.draft, stdout.columns))} ${PROMPT}`);
+    const text = display(event.shown);
+    if (!text) return;
     if (stdout.isTTY) {
       clearLine(stdout, 0);
       cursorTo(stdout, 0);
     }
     const { kind, ends } = event.shown;
-    const text = displayOf(event.shown);
     console.log(`${stdout.isTTY && (kind === "opening" || kind === "progress") ? styleText("dim", text) : text}\n`);
     prompt(PROMPT);
     // What was waiting for this sitting answers nothing that is said in it, even if the clock was set back since.

@@ -21,6 +21,26 @@ export function displayOf({ text, file, options }: Shown): string {
   );
 }
 
+/** A step that is under way is named by its card's first line as well. */
+const STEP_UNDER_WAY = /^\d+\. ▶/;
+
+/** What to print for each message. A terminal cannot edit a card, so it gets the lines that changed, or nothing. */
+export function createDisplay(): (shown: Shown) => string {
+  const cards = new Map<string, string[]>();
+  return (shown) => {
+    const text = displayOf(shown);
+    if (shown.card === undefined) return text;
+    const [before = [], lines] = [cards.get(shown.card), text.split("\n").filter(Boolean)];
+    cards.set(shown.card, lines);
+    const [status = "", ...steps] = lines;
+    const isNew = (line: string) => !before.includes(line);
+    const isNewPlan = before.length !== lines.length;
+    const changed = steps.filter((step) => isNew(step) && (isNewPlan || !STEP_UNDER_WAY.test(step)));
+    // What became of the last step, then what comes next.
+    return [...changed.map((step) => `  ${step}`), ...[status].filter(isNew)].join("\n");
+  };
+}
+
 export function terminalLang(env: Environment): Lang {
   return new Settings(env, pathsFor(env).envFile, new Secrets()).get("LEGWORK_LANG");
 }

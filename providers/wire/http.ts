@@ -1,5 +1,6 @@
 import type { IncomingMessage } from "node:http";
 import { codeOf, messageOf } from "../../core/errors.ts";
+import { request, textOf } from "../../core/http.ts";
 import { parseJson } from "../json.ts";
 import { type Fault, faultIn } from "./fault.ts";
 
@@ -19,45 +20,28 @@ export function endpointAt(typed: string, key: string | undefined): Endpoint {
   return { base: /\/v\d/.test(new URL(base).pathname) ? base : `${base}/v1`, key };
 }
 
-/**
- * A POST when there is a body, else a GET. Only connecting has a time limit. This is not `fetch`, which gives up
- * after five silent minutes: slow hardware needs longer than that to read a prompt.
- */
-export async function send(
+/** A POST when there is a body, else a GET. Only connecting has a time limit. */
+export function send(
   url: string,
   key: string | undefined,
   body?: string,
   signal?: AbortSignal,
 ): Promise<IncomingMessage> {
-  const { request } = await (url.startsWith("https:") ? import("node:https") : import("node:http"));
   const headers = { "content-type": "application/json", ...(key && { authorization: `Bearer ${key}` }) };
-  return new Promise((resolve, reject) => {
-    let answered = false;
-    const outgoing = request(url, { method: body ? "POST" : "GET", headers, signal, timeout: CONNECT_MS });
-    outgoing.on("response", (response) => {
-      answered = true;
-      resolve(response);
-    });
-    outgoing.on("timeout", () => {
-      if (outgoing.socket?.connecting) outgoing.destroy(Object.assign(new Error("no route"), { code: "EHOSTUNREACH" }));
-    });
-    outgoing.on("error", (error) => {
-      // llama.cpp closes a connection after a stream, having said that it would keep it. That is no outage.
-      const wasStale = !answered && outgoing.reusedSocket && /ECONNRESET|EPIPE/.test(codeOf(error) ?? "");
-      if (wasStale) resolve(send(url, key, body, signal));
-      else reject(error);
-    });
-    outgoing.end(body);
+  // llama.cpp closes a connection after a stream, having said that it would keep it. That is no outage.
+  return request(url, {
+    method: body ? "POST" : "GET",
+    headers,
+    body,
+    signal,
+    connectMs: CONNECT_MS,
+    repeatable: true,
   });
 }
 
 /** A response's JSON, or else its text. */
 export async function documentOf(response: IncomingMessage): Promise<unknown> {
-  let text = "";
-  for await (const piece of response.setEncoding("utf8")) {
-    text += piece;
-    if (text.length > PAGE_CHARACTERS) break;
-  }
+  const text = await textOf(response, PAGE_CHARACTERS);
   return parseJson(text) ?? text;
 }
 

@@ -1,5 +1,5 @@
-// Only the library's stream decoder is used. Its client would load Node's `fetch`, which costs 25 ms and 10 MiB, gives
-// up on a slow server, and sends any `OPENAI_*` values in the environment to whichever server this is.
+// Only the library's stream decoder is used. Its client would load `fetch` (see core/http.ts), and send any `OPENAI_*`
+// values in the environment to whichever server this is.
 import type { IncomingMessage } from "node:http";
 import { _iterSSEMessages as serverSentEvents } from "openai/core/streaming";
 import { codeOf, messageOf } from "../../core/errors.ts";
@@ -20,8 +20,12 @@ export async function streamEvents(
 ): Promise<Fault | undefined> {
   try {
     const response = await send(base + path, key, wellFormedJson(body), signal);
-    const { statusCode = 0 } = response;
-    return statusCode < 300 ? await readEvents(response, onEvent) : faultIn(statusCode, await documentOf(response));
+    const { statusCode = 0, headers } = response;
+    if (statusCode >= 300) return faultIn(statusCode, await documentOf(response));
+    if (!/html/i.test(headers["content-type"] ?? "")) return await readEvents(response, onEvent);
+    // A hotel's sign-in page is an outage to wait out, and no fault of the model's.
+    response.destroy();
+    return faultIn(undefined, "it answered with a web page");
   } catch (error) {
     return faultIn(undefined, codeOf(error) ?? messageOf(error));
   }
@@ -30,12 +34,16 @@ export async function streamEvents(
 async function readEvents(response: IncomingMessage, onEvent: (event: unknown) => void): Promise<Fault | undefined> {
   let [bytes, bytesAtLastEvent] = [0, 0];
   const isEndless = () => bytes > MOST_STREAM_BYTES || bytes - bytesAtLastEvent > MOST_EVENT_BYTES;
+  // The decoder scans all that it holds again for each piece, so a long line is handed over whole.
   async function* pieces() {
+    const held: Buffer[] = [];
     for await (const piece of response as AsyncIterable<Buffer>) {
       bytes += piece.length;
       if (isEndless()) return;
-      yield piece;
+      held.push(piece);
+      if (piece.includes("\n")) yield Buffer.concat(held.splice(0));
     }
+    yield Buffer.concat(held);
   }
 
   let isDone = false;

@@ -10,13 +10,14 @@ const joined = (first: string, second: string) => [first, second].filter(Boolean
 /** Tool results cannot hold images on these wires, so a round's images follow it as a user message. */
 function withImagesAfterResults(messages: readonly Message[]): Message[] {
   const images: string[] = [];
-  return messages.flatMap((message, index): Message[] => {
-    if (message.role !== "tool") return [message];
-    images.push(...imagesOf(message));
-    const result = { ...message, images: undefined };
-    if (images.length === 0 || messages[index + 1]?.role === "tool") return [result];
-    return [result, { role: "user", content: "[The image from that result]", images: images.splice(0) }];
-  });
+  const spread: Message[] = [];
+  for (const [index, message] of messages.entries()) {
+    spread.push(message.role === "tool" ? { ...message, images: undefined } : message);
+    if (message.role === "tool") images.push(...imagesOf(message));
+    if (images.length === 0 || messages[index + 1]?.role === "tool") continue;
+    spread.push({ role: "user", content: "[The image from that result]", images: images.splice(0) });
+  }
+  return spread;
 }
 
 /** Servers parse past calls, so one broken call would otherwise fail every later request. */

@@ -1,5 +1,12 @@
+import { spawn } from "node:child_process";
+import { cpSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { text } from "node:stream/consumers";
 import { expect, test } from "vitest";
 import { startLineWorld } from "../fakes/line-world.ts";
+import { BUILT } from "../fakes/open-world.ts";
+import { call } from "../fakes/script.ts";
+import { startWorld } from "../fakes/world.ts";
 
 test("the built product carries LINE's library, for the service and for doctor", async () => {
   const world = await startLineWorld({ process: true });
@@ -7,4 +14,25 @@ test("the built product carries LINE's library, for the service and for doctor",
   await world.line.say("hello");
   await world.line.next("Heard you.");
   expect((await world.run(["doctor"])).stdout).toMatch(/ok +LINE/);
+});
+
+test("a start from cached code runs a sandboxed command, and a damaged cache is replaced", async () => {
+  const world = await startWorld({ process: true, start: false });
+  const copy = join(world.userHome, "package");
+  const cache = join(copy, "dist/cache/ask");
+  cpSync(dirname(BUILT), join(copy, "dist"), { recursive: true, filter: (path) => !path.endsWith("/cache") });
+  symlinkSync(join(BUILT, "../../node_modules"), join(copy, "node_modules"));
+  const ask = () =>
+    text(spawn(process.execPath, [join(copy, "dist/legwork.js"), "ask", "go"], { env: world.env }).stdout);
+
+  expect(await ask()).toBe("ok\n");
+  const kept = readFileSync(cache);
+  world.model.script(call("shell", { command: "echo $((6 * 7))" }), ({ last }) => last);
+  expect(await ask()).toContain("42");
+  expect(readFileSync(cache).equals(kept)).toBe(true);
+
+  const damaged = kept.fill(0xff, 10_000, 500_000);
+  writeFileSync(cache, damaged);
+  expect(await ask()).toBe("ok\n");
+  expect(readFileSync(cache).equals(damaged)).toBe(false);
 });

@@ -48,6 +48,25 @@ describe.each([
   });
 });
 
+test("ask tells of each step of a job once", async () => {
+  const world = await startWorld({ process: true, start: false, env: { LEGWORK_HANDOFF_ROUND: "1" } });
+  const tasks = ["Wash up", "Dry them", "Put away"];
+  const decisions = {
+    plan: { name: "Chores", steps: tasks.map((task) => ({ task, done_when: "It is so", check: "" })) },
+    verdict: { reason: "It shows.", done: true },
+    report: { text: "All is in order." },
+  };
+  world.model.respond(({ decision, body }) => {
+    if (decision) return { json: decisions[decision] };
+    return body.messages.at(-1).role === "tool" ? "Finished." : call("read_file", { path: "." });
+  });
+  const { stderr } = await world.run(["ask", "do the chores"]);
+  const lines = stderr.trim().split("\n");
+  console.log(stderr);
+  expect(lines).toEqual([...new Set(lines)]);
+  for (const task of tasks) expect(stderr).toContain(`✅ ${task}`);
+});
+
 test("piped into chat, a line waits for its own answer, not for one that was left for the next sitting", async () => {
   const world = await startWorld({ env: { TELEGRAM_BOT_TOKEN: undefined } });
   const left = Array.from({ length: 3 }, (_, n) => `Old result ${n}.`);
