@@ -1,38 +1,85 @@
+// One line is one setting, so a stray quote spoils only its own line, and an edit cannot change what another means.
 import { readFileSync } from "node:fs";
-import { parse } from "dotenv";
 import writeFileAtomic from "write-file-atomic";
 import { codeOf } from "../errors.ts";
 
-export function readEnvText(path: string): string {
+const LINE_END = /\r\n|\r|\n/;
+const ASSIGNMENT = /^(?:export\s+)?([\w.-]+)\s*[=＝:](.*)$/s;
+/** Curly quotes are what a text editor makes of straight ones. */
+const QUOTED = /^(?:"(.*?)"|'(.*?)'|`(.*?)`|[“”](.*?)[“”]|[‘’](.*?)[‘’])\s*(#.*)?$/s;
+
+interface Assignment {
+  name: string;
+  value: string;
+  comment?: string;
+}
+
+/** As in a shell, `#` starts a comment only after a space, so a password may hold one. */
+function assignmentOn(line: string): Assignment | undefined {
+  const [, name, rest = ""] = ASSIGNMENT.exec(line.trim()) ?? [];
+  if (!name) return undefined;
+  const quoted = QUOTED.exec(rest.trim());
+  if (quoted) return { name: name.toUpperCase(), value: quoted.slice(1, -1).join(""), comment: quoted.at(-1) };
+  const comment = /\s(#.*)/s.exec(rest);
+  return { name: name.toUpperCase(), value: rest.slice(0, comment?.index).trim(), comment: comment?.[1] };
+}
+
+function bytesOf(path: string): Buffer {
   try {
-    return new TextDecoder().decode(readFileSync(path));
+    return readFileSync(path);
   } catch (error) {
-    if (codeOf(error) === "ENOENT") return "";
+    if (codeOf(error) === "ENOENT") return Buffer.alloc(0);
     throw error;
   }
 }
 
-/** The line that reads back as exactly `value`, or undefined when no quoting gives that. */
-export function envLine(name: string, value: string): string | undefined {
-  if (/[\r\n]/.test(value)) return undefined;
-  const quotes = /^[\w@%+=:,./~-]*$/.test(value) ? [""] : ["'", '"', "`"];
-  return quotes.map((quote) => `${name}=${quote}${value}${quote}`).find((line) => parse(line)[name] === value);
+const notUtf8 = (path: string) => `${path} is not UTF-8, so it cannot be read or changed. Save it as UTF-8.`;
+
+/** The values by upper-case name, and what could not be read. A line is never quoted, as it may hold a key. */
+export function readEnvFile(path: string): { values: Map<string, string>; problems: string[] } {
+  const [bytes, values] = [bytesOf(path), new Map<string, string>()];
+  if (bytes.includes(0)) return { values, problems: [notUtf8(path)] };
+  const problems = bytes
+    .toString()
+    .split(LINE_END)
+    .flatMap((line, index) => {
+      const found = assignmentOn(line);
+      if (found) values.set(found.name, found.value);
+      if (found || /^(#|$)/.test(line.trim())) return [];
+      return `Line ${index + 1} of ${path} was ignored. Write it as NAME=value, or start it with #.`;
+    });
+  return { values, problems };
 }
 
-/** Replaces, adds or (for undefined) removes the named lines, keeping all others, and the old file as a backup. */
-export function patchEnvFile(path: string, lines: ReadonlyMap<string, string | undefined>): void {
-  const before = readEnvText(path);
+/** The line that reads back as exactly `value`, or undefined when no quoting gives that. */
+export function envLine(name: string, value: string): string | undefined {
+  if (/[\r\n\0]/.test(value) || !value.isWellFormed()) return undefined;
+  const quotes = /^[\w@%+=:,./~-]*$/.test(value) ? [""] : ["'", '"', "`"];
+  return quotes.map((quote) => `${name}=${quote}${value}${quote}`).find((line) => assignmentOn(line)?.value === value);
+}
+
+/**
+ * Replaces, adds or (for undefined) removes the named lines, and keeps the old file as a backup. Every other line
+ * stays byte for byte, whatever its encoding. Gives why nothing was changed, if that is so.
+ */
+export function patchEnvFile(path: string, lines: ReadonlyMap<string, string | undefined>): string[] {
+  const before = bytesOf(path);
+  if (before.includes(0)) return [notUtf8(path)];
+  const raw = before.toString("latin1");
   const unplaced = new Map(lines);
-  const kept = (before ? before.replace(/\r?\n$/, "").split(/\r?\n/) : []).flatMap((line) => {
-    const name = Object.keys(parse(line))[0]?.toUpperCase();
-    if (name === undefined || !lines.has(name)) return line;
-    const replacement = unplaced.get(name);
-    unplaced.delete(name);
-    return replacement ?? [];
+  const kept = (raw ? raw.replace(/\r?\n$|\r$/, "").split(LINE_END) : []).flatMap((line) => {
+    const bytes = Buffer.from(line, "latin1");
+    const found = assignmentOn(bytes.toString());
+    if (!found || !lines.has(found.name)) return bytes;
+    const replacement = unplaced.get(found.name);
+    unplaced.delete(found.name);
+    return replacement ? Buffer.from([replacement, found.comment ?? []].flat().join(" ")) : [];
   });
-  const lineEnd = before.includes("\r\n") ? "\r\n" : "\n";
-  const after = [...kept, ...unplaced.values()].flatMap((line) => (line === undefined ? [] : line + lineEnd)).join("");
-  if (after === before) return;
-  if (before) writeFileAtomic.sync(`${path}.bak`, before, { mode: 0o600 });
+  const added = [...unplaced.values()].flatMap((line) => (line ? Buffer.from(line) : []));
+  const lineEnd = Buffer.from(LINE_END.exec(raw)?.[0] ?? "\n");
+  const after = Buffer.concat([...kept, ...added].flatMap((line) => [line, lineEnd]));
+  if (after.equals(before)) return [];
+  if (raw) writeFileAtomic.sync(`${path}.bak`, before, { mode: 0o600 });
   writeFileAtomic.sync(path, after, { mode: 0o600 });
+  return [];
 }

@@ -1,9 +1,9 @@
 import { EventEmitter } from "node:events";
-import { parse } from "dotenv";
 import { nearest } from "../nearest.ts";
 import type { Environment } from "../paths.ts";
 import type { Secrets } from "../secrets.ts";
-import { envLine, patchEnvFile, readEnvText } from "./env-file.ts";
+import { systemZone } from "../time.ts";
+import { envLine, patchEnvFile, readEnvFile } from "./env-file.ts";
 import { isSettingName, SCHEMA, SETTING_NAMES, type SettingName, type SettingValue } from "./schema.ts";
 
 export type SettingSource = "environment" | "file" | "default";
@@ -14,7 +14,6 @@ export type SettingsPatch = Partial<Record<SettingName, string>>;
 export class Settings extends EventEmitter<{ change: [names: SettingName[]] }> {
   /** Unknown names and bad values, each as one line with its fix. */
   problems: string[] = [];
-  #systemZone: string | undefined;
   #values = new Map<SettingName, { value: unknown; source: SettingSource }>();
 
   constructor(
@@ -37,8 +36,7 @@ export class Settings extends EventEmitter<{ change: [names: SettingName[]] }> {
 
   /** The owner's time zone. */
   get zone(): string {
-    this.#systemZone ??= Intl.DateTimeFormat().resolvedOptions().timeZone;
-    return this.get("LEGWORK_TZ") ?? this.#systemZone;
+    return this.get("LEGWORK_TZ") ?? systemZone();
   }
 
   /** Saves all of the patch and returns no problems, or saves none of it and returns why. */
@@ -57,17 +55,16 @@ export class Settings extends EventEmitter<{ change: [names: SettingName[]] }> {
       lines.set(name, line);
     }
     if (problems.length > 0) return problems;
-    patchEnvFile(this.file, lines);
+    const refusals = patchEnvFile(this.file, lines);
     this.reload();
-    return [];
+    return refusals;
   }
 
   reload(): void {
-    const text = readEnvText(this.file);
-    const saved = Object.fromEntries(Object.entries(parse(text)).map(([name, typed]) => [name.toUpperCase(), typed]));
+    const { values: saved, problems } = readEnvFile(this.file);
     const ownVariables = Object.keys(this.env).filter((name) => name.startsWith("LEGWORK_"));
-    this.problems = [...Object.keys(saved), ...ownVariables].filter((name) => !isSettingName(name)).map(unknownName);
-    if (text.includes("\0")) this.problems.push(`${this.file} is not UTF-8, so it was not read. Save it as UTF-8.`);
+    const unknown = [...saved.keys(), ...ownVariables].filter((name) => !isSettingName(name));
+    this.problems = [...problems, ...unknown.map(unknownName)];
 
     const before = this.#values;
     this.#values = new Map(SETTING_NAMES.map((name) => [name, this.#read(name, saved)]));
@@ -75,14 +72,14 @@ export class Settings extends EventEmitter<{ change: [names: SettingName[]] }> {
     if (changed.length > 0) this.emit("change", changed);
   }
 
-  #read(name: SettingName, saved: Environment): { value: unknown; source: SettingSource } {
-    const { reader, fallback, kind, expects, choices } = SCHEMA[name];
-    const [pinned, inFile] = [this.env[name]?.trim(), saved[name]?.trim()];
+  #read(name: SettingName, saved: ReadonlyMap<string, string>): { value: unknown; source: SettingSource } {
+    const { fallback, kind, expects, choices } = SCHEMA[name];
+    const [pinned, inFile] = [this.env[name]?.trim(), saved.get(name)?.trim()];
     if (kind === "secret") for (const value of [pinned, inFile]) this.secrets.add(value ?? "");
     const typed = pinned || inFile;
     if (typed?.includes("@")) this.secrets.add(URL.parse(typed)?.password ?? "");
     if (!typed) return { value: fallback, source: "default" };
-    const read = reader.safeParse(typed);
+    const read = SCHEMA[name].reader.safeParse(typed);
     if (!read.success) {
       const meant = nearest(typed, choices ?? []);
       const fix = meant ? `Did you mean ${meant}?` : `It must be ${expects}.`;

@@ -1,6 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from "node:fs";
 import fc from "fast-check";
 import { expect, test } from "vitest";
+import { envLine, patchEnvFile, readEnvFile } from "../../core/settings/env-file.ts";
 import { testCore } from "../fakes/core.ts";
 
 function withFile(text: string, env = {}) {
@@ -71,4 +72,69 @@ test("a secret is masked in the log, however it is escaped", () => {
 test("a password inside an address is a secret too", () => {
   const { secrets } = testCore({ LOCAL_BASE_URL: "http://me:canary-0000@localhost:8080" });
   expect(secrets.mask("http://me:canary-0000@localhost:8080")).toBe("http://me:[secret]@localhost:8080");
+});
+
+test.each([
+  ["SMTP_PASSWORD=pa#ss", "pa#ss"],
+  ["SMTP_PASSWORD=#pass # mine", "#pass"],
+  ['SMTP_PASSWORD="pa\\nss" # "mine"', "pa\\nss"],
+  ["SMTP_PASSWORD=“pa ss”", "pa ss"],
+  ["SMTP_PASSWORD＝pass\u00a0", "pass"],
+  ["# old\rSMTP_PASSWORD: pass\r", "pass"],
+  ['LOCAL_MODEL="unclosed\nSMTP_PASSWORD="pass"', "pass"],
+  ["SMTP_PASSWORD= # none yet", undefined],
+])("%j gives the password %j", (text, password) => {
+  const { settings } = withFile(text);
+  expect([settings.get("SMTP_PASSWORD"), settings.problems]).toEqual([password, []]);
+});
+
+test("a line that is no setting is reported by its number, and not shown", () => {
+  const { settings } = withFile("LEGWORK_MODE=auto\nXAI_API_KEY canary\n");
+  expect(settings.problems).toEqual([expect.stringMatching(/^Line 2 (?!.*canary)/)]);
+});
+
+test("saving keeps a comment in another encoding, and refuses a file that it cannot read", () => {
+  const { settings, paths } = testCore();
+  const withBig5 = (mode: string) => Buffer.from(`# \xb3\x5d\xa9\x77\nLEGWORK_MODE=${mode} # mine\n`, "latin1");
+  writeFileSync(paths.envFile, withBig5("auto"));
+  settings.save({ LEGWORK_MODE: "grok" });
+  expect(readFileSync(paths.envFile)).toEqual(withBig5("grok"));
+
+  const wide = Buffer.from("\uFEFFLEGWORK_MODE=auto", "utf16le");
+  writeFileSync(paths.envFile, wide);
+  expect(settings.save({ LEGWORK_MAX_STEPS: "3" })).toEqual([expect.stringContaining("UTF-8")]);
+  expect(readFileSync(paths.envFile)).toEqual(wide);
+});
+
+test("whatever the file holds, an edit changes that one setting and no other", () => {
+  const { paths } = testCore();
+  const unit = fc.constantFrom(
+    "A=",
+    "B=",
+    "a =",
+    "export ",
+    "x",
+    "字",
+    " ",
+    "#",
+    '"',
+    "'",
+    "\\",
+    "\n",
+    "\r\n",
+    "\r",
+    "\uFEFF",
+  );
+  fc.assert(
+    fc.property(fc.string({ unit, maxLength: 30, size: "max" }), fc.string({ unit }), (text, value) => {
+      const line = envLine("A", value);
+      writeFileSync(paths.envFile, text);
+      const { values } = readEnvFile(paths.envFile);
+      patchEnvFile(paths.envFile, new Map([["A", line]]));
+      if (line) values.set("A", value);
+      else values.delete("A");
+      expect(readEnvFile(paths.envFile).values).toEqual(values);
+    }),
+    { seed: 1, numRuns: 40 },
+  );
 });

@@ -2,7 +2,6 @@ import { once } from "node:events";
 import { readdirSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
-import { parse } from "dotenv";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { DAY_MS } from "../../core/time.ts";
@@ -347,7 +346,8 @@ describe.skipIf(!CHROMIUM)("the page in Chromium (skipped without it on the PATH
       await submit({ ...right, ...wrong }, "bad");
       expect(read("~/.legwork/.env")).toBe(before);
       await submit(right, "good");
-      expect(parse(read("~/.legwork/.env"))).toEqual({ ...parse(before), ...right });
+      const added = Object.entries(right).map(([name, value]) => `${name}=${value}`);
+      expect(read("~/.legwork/.env").slice(before.length).trim().split("\n").sort()).toEqual(added.sort());
     }
     await page.locator(".pairing .headline").waitFor();
   });
