@@ -1,8 +1,12 @@
 import type { Core } from "../core/core.ts";
-import { localDate } from "../core/time.ts";
+import { DAY_MS, localDate, MINUTE_MS } from "../core/time.ts";
 import type { ModelFailure, Priority, Tier } from "./model.ts";
+import type { Period } from "./period.ts";
 
 const RECORDS_KEPT = 100_000;
+const TOTALS_KEPT_MS = 35 * DAY_MS;
+/** Every time zone's midnight falls on a quarter of an hour. */
+const QUARTER_MS = 15 * MINUTE_MS;
 
 /** One request to a model. A count that the server did not report is null. */
 export interface CallRecord {
@@ -28,18 +32,6 @@ export interface CallRecord {
   estimated: 0 | 1;
 }
 
-export interface CallTotals {
-  /** The start of the period. */
-  at: number;
-  calls: number;
-  promptTokens: number;
-  cachedTokens: number;
-  outputTokens: number;
-  meanFirstTokenMs: number | null;
-  meanTotalMs: number;
-  usd: number;
-}
-
 const TABLES = `
   CREATE TABLE model_calls (
     id INTEGER PRIMARY KEY, at INTEGER NOT NULL, provider TEXT NOT NULL, model TEXT NOT NULL, tier TEXT NOT NULL,
@@ -48,11 +40,15 @@ const TABLES = `
     queuedMs INTEGER NOT NULL, firstTokenMs INTEGER, totalMs INTEGER NOT NULL,
     usd REAL NOT NULL, estimated INTEGER NOT NULL
   ) STRICT;
-  CREATE INDEX model_calls_by_time ON model_calls (at);
   CREATE INDEX model_calls_by_work ON model_calls (work);
+  CREATE TABLE model_totals (
+    at INTEGER PRIMARY KEY, calls INTEGER NOT NULL, promptTokens INTEGER NOT NULL, cachedTokens INTEGER NOT NULL,
+    outputTokens INTEGER NOT NULL, begun INTEGER NOT NULL, firstTokenMs INTEGER NOT NULL, totalMs INTEGER NOT NULL,
+    usd REAL NOT NULL
+  ) STRICT;
   CREATE TABLE model_spend (day TEXT PRIMARY KEY, usd REAL NOT NULL, estimated INTEGER NOT NULL) STRICT`;
 
-/** The newest calls, and what each day cost. Spend has its own table, so trimming records never forgets any. */
+/** The newest calls, each quarter-hour's totals and each day's spend. Trimming the first changes neither other. */
 export class CallRecords {
   constructor(private readonly core: Core) {
     core.db.migrate("model-calls", [TABLES]);
@@ -68,14 +64,8 @@ export class CallRecords {
         { ...record },
       );
       db.run("DELETE FROM model_calls WHERE id <= ?", id - RECORDS_KEPT);
-      if (record.usd === 0) return;
-      db.run(
-        `INSERT INTO model_spend VALUES (?, ?, ?)
-          ON CONFLICT DO UPDATE SET usd = usd + excluded.usd, estimated = max(estimated, excluded.estimated)`,
-        this.#today(),
-        record.usd,
-        record.estimated,
-      );
+      this.#addToTotals(record);
+      if (record.usd > 0) this.#addToSpend(record);
     });
   }
 
@@ -98,15 +88,44 @@ export class CallRecords {
     return this.core.db.all("SELECT * FROM model_calls WHERE work = ? ORDER BY id", work);
   }
 
-  /** For charts: one row for each period since `since` that had a call. */
-  totals(since: number, periodMs: number): CallTotals[] {
+  /** For charts: one row for each period since `since` that had a call. Both are in whole quarter-hours. */
+  totals(since: number, periodMs: number): Period[] {
     return this.core.db.all(
-      `SELECT :since + CAST((at - :since) / :periodMs AS INTEGER) * :periodMs AS at, count(*) AS calls,
+      `SELECT :since + CAST((at - :since) / :periodMs AS INTEGER) * :periodMs AS at, total(calls) AS calls,
         total(promptTokens) AS promptTokens, total(cachedTokens) AS cachedTokens, total(outputTokens) AS outputTokens,
-        avg(firstTokenMs) AS meanFirstTokenMs, avg(totalMs) AS meanTotalMs, total(usd) AS usd
-      FROM model_calls WHERE model_calls.at >= :since GROUP BY 1 ORDER BY 1`,
+        total(firstTokenMs) / total(begun) AS meanFirstTokenMs, total(totalMs) / total(calls) AS meanTotalMs,
+        total(usd) AS usd
+      FROM model_totals WHERE model_totals.at >= :since GROUP BY 1 ORDER BY 1`,
       { since, periodMs },
     );
+  }
+
+  #addToTotals({ at, promptTokens, cachedTokens, outputTokens, firstTokenMs, totalMs, usd }: CallRecord): void {
+    const { db } = this.core;
+    const counts = [promptTokens, cachedTokens, outputTokens, Number(firstTokenMs !== null), firstTokenMs, totalMs];
+    db.run(
+      `INSERT INTO model_totals VALUES (?, 1, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET calls = calls + 1,
+        promptTokens = promptTokens + excluded.promptTokens, cachedTokens = cachedTokens + excluded.cachedTokens,
+        outputTokens = outputTokens + excluded.outputTokens, begun = begun + excluded.begun,
+        firstTokenMs = firstTokenMs + excluded.firstTokenMs, totalMs = totalMs + excluded.totalMs,
+        usd = usd + excluded.usd`,
+      at - (at % QUARTER_MS),
+      ...counts.map((count) => count ?? 0),
+      usd,
+    );
+    db.run("DELETE FROM model_totals WHERE at < ?", at - TOTALS_KEPT_MS);
+  }
+
+  #addToSpend({ at, usd, estimated }: CallRecord): void {
+    const { db, settings } = this.core;
+    db.run(
+      `INSERT INTO model_spend VALUES (?, ?, ?)
+        ON CONFLICT DO UPDATE SET usd = usd + excluded.usd, estimated = max(estimated, excluded.estimated)`,
+      this.#today(),
+      usd,
+      estimated,
+    );
+    db.run("DELETE FROM model_spend WHERE day < ?", localDate(at - TOTALS_KEPT_MS, settings.zone));
   }
 
   #today(): string {

@@ -1,4 +1,5 @@
-/** What the API sends. The browser's code shares these types, so this file imports nothing. */
+/** What the API sends. The browser's code shares these types, so this file imports nothing of Node's. */
+import type { Period } from "../providers/period.ts";
 
 export type PageLang = "en" | "zh";
 /** One of the product's lines, cut into runs of text. The browser never parses markup. */
@@ -193,17 +194,6 @@ export interface Proposal {
 export type Measurement = ({ kind: "measured"; proposals: Proposal[] } & Findings) | Failed;
 
 export type ChartRange = "day" | "week" | "month";
-
-export interface Period {
-  at: number;
-  calls: number;
-  promptTokens: number;
-  cachedTokens: number;
-  outputTokens: number;
-  meanFirstTokenMs: number | null;
-  meanTotalMs: number;
-  usd: number;
-}
 
 export interface Charts {
   periodMs: number;

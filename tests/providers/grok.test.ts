@@ -248,8 +248,8 @@ describe("spend", () => {
       { provider: "local", outcome: "answered", usd: 0, estimated: 0 },
     ]);
     expect(feature.records.spentToday()).toEqual({ usd: 0.014 + calls[1].usd, estimated: true });
-    expect(feature.records.totals(core.clock.now() - 1500, 1000)).toMatchObject([
-      { at: core.clock.now() - 500, calls: 3 },
+    expect(feature.records.totals(core.clock.now() - 7_200_000, 3_600_000)).toMatchObject([
+      { at: core.clock.now(), calls: 3, cachedTokens: 8000 },
     ]);
   });
 });

@@ -1,5 +1,6 @@
 import { useState } from "preact/hooks";
-import type { ChartRange, Charts, Period } from "../../shapes.ts";
+import type { Period } from "../../../providers/period.ts";
+import type { ChartRange, Charts } from "../../shapes.ts";
 import { Card, Empty, Once, Segments } from "../controls.tsx";
 import { useData } from "../hooks.ts";
 import { useSpeech } from "../language.ts";
