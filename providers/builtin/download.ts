@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
-import { createReadStream, createWriteStream, mkdirSync, renameSync, rmSync, statfsSync, statSync } from "node:fs";
-import { dirname } from "node:path";
-import { pipeline } from "node:stream/promises";
+import { createReadStream, mkdirSync, readdirSync, renameSync, rmSync, statfsSync, statSync } from "node:fs";
+import { open } from "node:fs/promises";
+import { basename, dirname, join } from "node:path";
 import { EnvHttpProxyAgent, fetch, type Response } from "undici";
 import * as z from "zod";
 import type { Core } from "../../core/core.ts";
@@ -39,18 +39,30 @@ async function matchesChecksum(path: string, { size, lfs }: HubFile): Promise<bo
   return lfs ? hash.digest("hex") === lfs.oid : sizeOnDisk(path) === size;
 }
 
+/** No write is still under way when this ends, however it ends: the next try starts from the size on disk. */
 async function receive(response: Response, partial: string, total: number, { onBytes }: DownloadWatch): Promise<void> {
   // A mirror may ignore the range, and send it all.
   const resumes = response.status === 206;
   let done = resumes ? sizeOnDisk(partial) : 0;
-  async function* counted() {
+  const file = await open(partial, resumes ? "a" : "w");
+  try {
     for await (const piece of response.body ?? []) {
-      yield piece;
+      await file.writeFile(piece);
       done += piece.length;
+      // What is too long fails its checksum, and must not fill the disk first.
+      if (done > total) break;
       onBytes(done, total);
     }
+  } finally {
+    await file.close();
   }
-  await pipeline(counted, createWriteStream(partial, { flags: resumes ? "a" : "w" }));
+}
+
+function dropOtherRevisions(file: string, partial: string): void {
+  const isPartOfIt = (name: string) => name.startsWith(`${basename(file)}.`) && name.endsWith(".part");
+  for (const name of readdirSync(dirname(file)).filter(isPartOfIt)) {
+    if (name !== basename(partial)) rmSync(join(dirname(file), name));
+  }
 }
 
 /** Fetches a model to `file`, going on from an earlier try. Gives why it failed, if it did. */
@@ -87,6 +99,7 @@ export async function download(
     // Named for its content, so that the halves of two revisions are never joined.
     const partial = `${file}.${model.lfs?.oid.slice(0, 12) ?? model.size}.part`;
     mkdirSync(dirname(file), { recursive: true });
+    dropOtherRevisions(file, partial);
     const { bavail, bsize } = statfsSync(dirname(file));
     const missing = () => model.size - sizeOnDisk(partial);
     if (missing() > bavail * bsize) return lines.noRoom(sizeOf(missing()), dirname(file));

@@ -1,13 +1,17 @@
 import { dirname, join } from "node:path";
 import { createInterface } from "node:readline";
+import type { Cancel } from "../../core/clock.ts";
+import type { Core } from "../../core/core.ts";
 import { packageRoot } from "../../core/package-root.ts";
-import type { Environment } from "../../core/paths.ts";
 import { only, spawnTethered, type Tethered } from "../../core/tether.ts";
+import { MINUTE_MS } from "../../core/time.ts";
 import { isObject, parseJson } from "../json.ts";
 import type { EngineOptions, FromEngine, Order, Outcome, ToEngine } from "./protocol.ts";
 
 const INHERITED = ["PATH", "HOME", "TMPDIR", "LD_LIBRARY_PATH", "NODE_LLAMA_CPP_GPU"];
 const MOST_CAUSE_CHARACTERS = 200;
+/** Longer than loading a model or reading one batch takes. An engine that has not heeded a stop by then is stuck. */
+const HEED_MS = 5 * MINUTE_MS;
 
 /** The model in a process of its own: its work never holds up a command, and its crash is only a failed call. */
 export class EngineProcess {
@@ -17,10 +21,17 @@ export class EngineProcess {
   readonly #child: Tethered;
   readonly #open = new Map<number, { onText(text: string): void; end(outcome: Outcome): void }>();
   #orders = 0;
+  #cancelWatch: Cancel | undefined;
 
-  constructor(options: EngineOptions, env: Environment) {
+  constructor(
+    options: EngineOptions,
+    private readonly core: Pick<Core, "env" | "clock">,
+  ) {
     const args = [join(packageRoot, "dist", "legwork.js"), "engine", JSON.stringify(options)];
-    this.#child = spawnTethered(process.execPath, args, { cwd: dirname(options.entry), env: only(env, INHERITED) });
+    this.#child = spawnTethered(process.execPath, args, {
+      cwd: dirname(options.entry),
+      env: only(core.env, INHERITED),
+    });
     createInterface({ input: this.#child.stdout }).on("line", (line) => {
       // Native code may print to the same stream.
       const message = parseJson(line);
@@ -28,6 +39,7 @@ export class EngineProcess {
     });
     void this.#child.ended.then(({ status, lastWords }) => {
       this.hasEnded = true;
+      this.#cancelWatch?.();
       const said = status === undefined ? "" : lastWords.split("\n").at(-1)?.slice(0, MOST_CAUSE_CHARACTERS);
       for (const { end } of this.#open.values()) end({ kind: "failed", why: said || "its process was ended" });
     });
@@ -42,6 +54,7 @@ export class EngineProcess {
     return new Promise((resolve) => {
       const cancel = () => {
         this.#send({ cancel: id });
+        this.#cancelWatch ??= this.core.clock.after(HEED_MS, () => void this.end());
         end({ kind: "cancelled" });
       };
       const end = (outcome: Outcome) => {
@@ -66,6 +79,10 @@ export class EngineProcess {
   }
 
   #hear(message: FromEngine): void {
+    if ("outcome" in message) {
+      this.#cancelWatch?.();
+      this.#cancelWatch = undefined;
+    }
     if ("window" in message) this.window = message.window;
     else if ("text" in message) this.#open.get(message.id)?.onText(message.text);
     else this.#open.get(message.id)?.end(message.outcome);

@@ -10,6 +10,8 @@ const BATCH_TOKENS = 128;
 const LEAST_OUTPUT_TOKENS = 16;
 /** A character may take up to four tokens; until it is whole it decodes as this. */
 const HALF_A_CHARACTER = "\uFFFD";
+/** A model that writes this is making up the result of its own call. */
+const RESULT_TAG = "<tool_response>";
 
 export interface Engine {
   window: number;
@@ -49,6 +51,10 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
       if (!piece.endsWith(HALF_A_CHARACTER)) {
         [text, decoded] = [text + piece, written.length];
         onText(piece);
+        if (!grammar && piece.includes(">") && text.includes(RESULT_TAG)) {
+          text = text.slice(0, text.indexOf(RESULT_TAG));
+          break;
+        }
         // After the JSON, a grammar asks for blank lines that nobody needs.
         if (grammar && piece.includes("}") && parseJson(text) !== undefined) break;
       }

@@ -45,7 +45,7 @@ export class BuiltinProvider implements Provider {
 
     this.#cancelUnloading?.();
     if (!this.#engine || this.#engine.hasEnded) {
-      this.#engine = new EngineProcess(chosen.options, this.core.env);
+      this.#engine = new EngineProcess(chosen.options, this.core);
       this.#isStale = false;
     }
     const order = { messages, tools, schema, temperature, maxTokens, thinking };

@@ -1,4 +1,4 @@
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, test } from "vitest";
 import { type InstallProgress, install } from "../../../providers/builtin/install.ts";
@@ -77,4 +77,12 @@ test("an engine that npm could not install does not count as installed", async (
   const { core, fetch } = await rig('echo "npm error code ENOTFOUND" >&2; exit 1');
   expect(await fetch()).toContain("ENOTFOUND");
   expect(existsSync(engineEntry(core))).toBe(false);
+});
+
+test("half of an older revision is cleared away", async () => {
+  const { fetch, source } = await rig();
+  mkdirSync(dirname(source.file), { recursive: true });
+  writeFileSync(`${source.file}.0123456789ab.part`, "GGUF");
+  await fetch();
+  expect(readdirSync(dirname(source.file))).toEqual(["Tiny-Q4_K_M.gguf"]);
 });

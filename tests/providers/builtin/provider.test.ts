@@ -133,3 +133,14 @@ test("a grammar does not force optional arguments", () => {
     ],
   });
 });
+
+test("an engine that hangs is replaced", async () => {
+  const { core, ask, pids } = rig();
+  const control = new AbortController();
+  const frozen = ask("FREEZE", { signal: control.signal });
+  await until(() => pids()[0]);
+  control.abort();
+  await frozen;
+  await core.clock.advance(HOUR_MS / 2);
+  expect(await ask("hi")).toMatchObject({ kind: "completion" });
+});
