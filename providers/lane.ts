@@ -113,7 +113,7 @@ export class Lane {
     const { messages, tools, priority, origin, schema } = request;
     const promptTokens = estimator.estimate(messages, tools);
     const announce = (line: Line) => {
-      if (priority === "guest" || this.#announced.has(line.en)) return;
+      if (priority === "guest" || !origin.chat || this.#announced.has(line.en)) return;
       this.#announced.add(line.en);
       this.parts.announce(origin.chat, line);
     };

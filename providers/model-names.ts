@@ -7,12 +7,15 @@ function stemOf(name: string): string {
     .replace(/-gguf$/, "");
 }
 
+/** Ollama lists these beside its own, and passes their calls on to ollama.com. One is used only when named in full. */
+export const isInTheCloud = (name: string) => /:(?:.*-)?cloud$/i.test(name);
+
 const squashed = (name: string) => stemOf(name).replace(/[^\p{L}\p{N}.]/gu, "");
 
 /** The listed model that `wanted` means: the same name, the same but for spelling, or the only one that starts so. */
 export function matchModel(wanted: string, listed: readonly string[]): string | undefined {
   const stem = squashed(wanted);
-  const starting = listed.filter((name) => stem !== "" && squashed(name).startsWith(stem));
+  const starting = listed.filter((name) => stem !== "" && !isInTheCloud(name) && squashed(name).startsWith(stem));
   return (
     listed.find((name) => name === wanted) ??
     listed.find((name) => name.toLowerCase() === wanted.toLowerCase()) ??

@@ -4,7 +4,7 @@ import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
 import { grokCliLines } from "../../core/wording/grok-cli.ts";
 import type { Line } from "../../core/wording/line.ts";
-import type { ModelFailed, ModelFailure } from "../model.ts";
+import { failed, type ModelFailed } from "../model.ts";
 import { grokLogin } from "./installed.ts";
 
 const AUTHENTICATION_REQUIRED = -32000;
@@ -15,11 +15,6 @@ const PERMANENT = [-32600, -32601, -32602, -32002];
 const errorSchema = z.object({
   code: z.number(),
   data: z.union([z.string(), z.object({ message: z.string() }).transform(({ message }) => message)]).catch(""),
-});
-
-export const failure = (kind: ModelFailure["kind"], line: Line): ModelFailed => ({
-  kind: "model-failed",
-  failure: { kind, line },
 });
 
 export function signInLine(core: Core): Line {
@@ -34,17 +29,17 @@ export function failureOf(core: Core, error: unknown): ModelFailed {
   const whole = core.secrets.mask(data || messageOf(error));
   const said = whole.replace(/\s+/g, " ").slice(0, 200);
   const status = Number(/\((?:status )?(\d{3})\b/.exec(whole)?.[1]);
-  if (code === AUTHENTICATION_REQUIRED || status === 401) return failure("bad-key", signInLine(core));
+  if (code === AUTHENTICATION_REQUIRED || status === 401) return failed("bad-key", signInLine(core));
   if (/maximum prompt length|context (?:length|window)/i.test(whole) || status === 413) {
-    return failure("overflow", grokCliLines.overflow);
+    return failed("overflow", grokCliLines.overflow);
   }
   if (status === 402 || /usage.(?:exhausted|limit)|spending.limit|requires a Grok subscription/i.test(whole)) {
-    return failure("no-credit", grokCliLines.usedUp(said));
+    return failed("no-credit", grokCliLines.usedUp(said));
   }
-  if (/^empty response/i.test(whole)) return failure("garbled", grokCliLines.unfinished);
+  if (/^empty response/i.test(whole)) return failed("garbled", grokCliLines.unfinished);
   const passing = code === RATE_LIMITED || status === 408 || status === 429;
   if (!passing && (PERMANENT.includes(code) || (status >= 400 && status < 500))) {
-    return failure("refused", grokCliLines.refused(said));
+    return failed("refused", grokCliLines.refused(said));
   }
-  return failure("down", grokCliLines.down(said));
+  return failed("down", grokCliLines.down(said));
 }

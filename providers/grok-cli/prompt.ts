@@ -1,4 +1,5 @@
 import type { Message, ToolSpec } from "../model.ts";
+import { imagesOf } from "../wire/images.ts";
 import { TOOL_PREFIX } from "./launch.ts";
 
 const FORMAT =
@@ -21,7 +22,7 @@ export function systemPromptOf(messages: readonly Message[], tools: readonly Too
 }
 
 export const contentOf = (message: Message) =>
-  "images" in message && message.images?.length ? message.content + UNSEEN_IMAGE : message.content;
+  imagesOf(message).length > 0 ? message.content + UNSEEN_IMAGE : message.content;
 
 /**
  * Messages as a prompt in which the CLI finds no instructions of its own. It would run a leading `/word` as one of its

@@ -4,10 +4,10 @@ import type { Cancel } from "../../core/clock.ts";
 import type { Core } from "../../core/core.ts";
 import { grokCliLines } from "../../core/wording/grok-cli.ts";
 import { unlessAborted } from "../abort.ts";
-import type { ModelFailed, Tier } from "../model.ts";
+import { failed, type ModelFailed, type Tier } from "../model.ts";
 import type { Offer, Provider, ProviderCall, ProviderResult } from "../provider.ts";
 import { Agent, type ModelList } from "./agent.ts";
-import { failure, failureOf, signInLine } from "./failures.ts";
+import { failureOf, signInLine } from "./failures.ts";
 import { grokHome, grokProgram, hasSignedIn, TESTED_VERSION } from "./installed.ts";
 import { Session } from "./session.ts";
 
@@ -23,8 +23,8 @@ export const grokCliProvider = (core: Core): Provider => new GrokCli(core);
 
 function programOf(core: Core): string | ModelFailed {
   const program = grokProgram(core);
-  if (!program) return failure("not-set-up", grokCliLines.notInstalled(core.settings.get("GROK_CLI")));
-  return hasSignedIn(core) ? program : failure("not-set-up", signInLine(core));
+  if (!program) return failed("not-set-up", grokCliLines.notInstalled(core.settings.get("GROK_CLI")));
+  return hasSignedIn(core) ? program : failed("not-set-up", signInLine(core));
 }
 
 function offerOf({ settings }: Core, tier: Tier, { currentModelId, availableModels }: ModelList): Offer {
@@ -137,7 +137,7 @@ function modelsOf({ models }: Agent): ModelList {
   return models;
 }
 
-/** For `doctor` and set-up: starts the CLI, and confirms its sign-in and that its own tools are off. It calls no model. */
+/** For set-up: starts the CLI, and confirms its sign-in and that its own tools are off. It calls no model. */
 export async function checkGrokCli(
   core: Core,
 ): Promise<{ kind: "ready"; version: string; model: string } | ModelFailed> {
@@ -150,7 +150,7 @@ export async function checkGrokCli(
     const { model } = offerOf(core, "main", modelsOf(agent));
     const session = new Session(core, agent, model);
     await session.open([], []);
-    if (session.over) return failure("refused", grokCliLines.ownToolsOn(agent.version, TESTED_VERSION));
+    if (session.over) return failed("refused", grokCliLines.ownToolsOn(agent.version, TESTED_VERSION));
     return { kind: "ready", version: agent.version, model };
   } catch (error) {
     return failureOf(core, error);

@@ -4,10 +4,10 @@ import * as z from "zod";
 import { type Cancel, systemClock } from "../../core/clock.ts";
 import type { Core } from "../../core/core.ts";
 import { grokCliLines } from "../../core/wording/grok-cli.ts";
-import type { Message, ToolCall, ToolSpec } from "../model.ts";
+import { failed, type Message, type ToolCall, type ToolSpec } from "../model.ts";
 import type { Completion, ProviderCall, ProviderResult, Usage } from "../provider.ts";
 import type { Agent, Listener, McpRequest, Update } from "./agent.ts";
-import { failure, failureOf } from "./failures.ts";
+import { failureOf } from "./failures.ts";
 import { TESTED_VERSION } from "./installed.ts";
 import { DOOR_TOOLS, emptyFolder, PROFILE, SERVER, TOOL_PREFIX } from "./launch.ts";
 import { contentOf, promptOf, systemPromptOf } from "./prompt.ts";
@@ -109,7 +109,7 @@ export class Session implements Listener {
     this.over = true;
     this.#cancelTimer?.();
     this.#onReady?.();
-    this.#waiting?.settle(failure("down", grokCliLines.unfinished));
+    this.#waiting?.settle(failed("down", grokCliLines.unfinished));
     const ending = this.agent.endSession(this.#serverId, this.#id, emptyFolder(this.core));
     // Only after the turn is cancelled, or the model would be called again with these.
     void ending.then(() => {
@@ -190,9 +190,9 @@ export class Session implements Listener {
     const { stopReason, _meta } = endingSchema.parse(await this.agent.request("session/prompt", params));
     // The turn's last updates came before its end, but may not have been handled yet.
     await setImmediate();
-    if (stopReason === "refusal") return this.#conclude(failure("refused", grokCliLines.refused(this.#text)));
+    if (stopReason === "refusal") return this.#conclude(failed("refused", grokCliLines.refused(this.#text)));
     if (stopReason !== "end_turn" && stopReason !== "max_tokens") {
-      return this.#conclude(failure("garbled", grokCliLines.unfinished));
+      return this.#conclude(failed("garbled", grokCliLines.unfinished));
     }
     this.#conclude({
       ...this.#completion([]),
@@ -243,7 +243,7 @@ export class Session implements Listener {
   }
 
   #distrust(): void {
-    this.#conclude(failure("refused", grokCliLines.ownToolsOn(this.agent.version, TESTED_VERSION)));
+    this.#conclude(failed("refused", grokCliLines.ownToolsOn(this.agent.version, TESTED_VERSION)));
     void this.agent.close();
   }
 }

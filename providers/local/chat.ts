@@ -2,7 +2,7 @@ import * as z from "zod";
 import { isObject, parseJson } from "../json.ts";
 import type { Message, ToolCall } from "../model.ts";
 import type { Completion, Usage } from "../provider.ts";
-import { CUT_OFF, type Fault, UNREADABLE } from "../wire/fault.ts";
+import { CUT_OFF, type Fault, faultIn, UNREADABLE } from "../wire/fault.ts";
 import { reported } from "../wire/listing.ts";
 
 /** A message in the Chat Completions format. Its images are already data URLs. */
@@ -82,7 +82,9 @@ export class ChatStream {
 
   result(): Completion | Fault {
     if (this.#unreadable) return UNREADABLE;
-    if (!this.#finish) return CUT_OFF;
+    // A server that gives up half-way may still close the stream in good order.
+    if (!this.#finish || this.#finish === "abort" || this.#finish === "error") return CUT_OFF;
+    if (this.#finish === "content_filter") return faultIn(400, "a content filter stopped the reply");
     return {
       kind: "completion",
       text: this.#text,
@@ -101,8 +103,8 @@ export class ChatStream {
     const written = typeof given === "string" ? given : JSON.stringify(given);
     const open = this.#calls.findLast((call) => index === undefined || call.index === index);
     // Only a piece with a name can open a call. With no id to go by, it does so once the last one has closed.
-    const isAnother =
-      name && open?.name && (name !== open.name || (id ? id !== open.id : isObject(parseJson(open.arguments))));
+    const hasClosed = () => /^\s*(?:\{|$)/.test(written) && isObject(parseJson(open?.arguments ?? ""));
+    const isAnother = name && open?.name && (name !== open.name || (id ? id !== open.id : hasClosed()));
     if (!open || isAnother) this.#calls.push({ index, id, name, arguments: written });
     else Object.assign(open, { id: open.id || id, name: open.name || name, arguments: open.arguments + written });
   }

@@ -1,3 +1,4 @@
+import { isInTheCloud } from "../model-names.ts";
 import { causeOf, type Fault } from "../wire/fault.ts";
 import { type Endpoint, endpointAt, fetchPage } from "../wire/http.ts";
 import { listModels } from "../wire/listing.ts";
@@ -63,8 +64,6 @@ export interface FoundServer {
   /** Such as `llama.cpp`. Only a ready server has said what it is, and what it has. */
   name?: string;
   models: string[];
-  /** Of the first model, when the server reports it. */
-  window?: number;
 }
 
 /** The model servers on this computer's usual ports, for set-up. */
@@ -77,11 +76,11 @@ export async function discover(ports = SERVER_KINDS.flatMap((server) => server.p
       if (cause === "bad-key") return [{ url, state: "needs-key", models: [] }];
       return cause === "loading" ? [{ url, state: "loading", models: [] }] : [];
     }
-    const { server, models } = found;
+    const { server } = found;
+    const models = found.models.filter((name) => !isInTheCloud(name));
     // Any web server may be on port 8080.
     if (server === OTHER_SERVER && models.length === 0) return [];
-    const facts = models[0] === undefined ? {} : await found.factsOf(models[0]);
-    return [{ url, state: "ready", name: server.name, models, window: facts.window }];
+    return [{ url, state: "ready", name: server.name, models }];
   };
   return (await Promise.all(ports.map(look))).flat();
 }

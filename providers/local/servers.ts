@@ -52,6 +52,7 @@ export const OTHER_SERVER: ServerKind = {
 };
 
 const llamaProps = z.object({
+  role: z.string().optional(),
   default_generation_settings: z.object({ n_ctx: reported }),
   total_slots: reported,
   modalities: z.object({ vision: z.boolean() }).optional(),
@@ -77,11 +78,11 @@ const llamaCpp: ServerKind = {
   ports: [8080, 9931],
   takesAnyName: true,
   windowSetting: "--ctx-size",
-  async survey(read, listed) {
+  async survey(read) {
     const props = await read("/props", llamaProps);
     if (!props) return undefined;
-    if (listed.length <= 1) return { factsOf: () => llamaFacts(props) };
-    // As a router it has props for each model, and would load a model just to show them.
+    if (props.role !== "router") return { factsOf: () => llamaFacts(props) };
+    // A router's own props are dummies. It has real ones for each model, and would load a model just to show them.
     const pathFor = (model: string) => `/props?autoload=false&model=${encodeURIComponent(model)}`;
     return { factsOf: async (model) => llamaFacts(await read(pathFor(model), llamaProps)) };
   },

@@ -40,20 +40,26 @@ function xmlCall(body: string, tools: readonly ToolSpec[]): ToolCall {
   if (!body.endsWith("</function>")) return { id: "", name, arguments: body };
   const inner = body.slice(body.indexOf(">") + 1, -"</function>".length).trim();
   if (inner.startsWith("{")) return { id: "", name, arguments: inner };
-  const properties = tools.find((tool) => tool.name === name)?.parameters.properties;
-  const entries = inner
-    .split("<parameter=")
-    .slice(1)
-    .map((piece) => {
-      const key = piece.slice(0, piece.indexOf(">"));
-      const value = piece
-        .trimEnd()
-        .slice(key.length + 1)
-        .replace(/^\n|\n?<\/parameter>$/g, "");
-      const property = isObject(properties) ? properties[key] : undefined;
-      return [key, isObject(property) && property.type !== "string" ? (parseJson(value) ?? value) : value];
-    });
+  const given = tools.find((tool) => tool.name === name)?.parameters.properties;
+  const properties = isObject(given) ? given : {};
+  const entries = xmlParameters(inner, Object.keys(properties)).map(([key, value]) => {
+    const property = properties[key];
+    return [key, isObject(property) && property.type !== "string" ? (parseJson(value) ?? value) : value];
+  });
   return { id: "", name, arguments: JSON.stringify(Object.fromEntries(entries)) };
+}
+
+/** Models leave out `</parameter>`, so one of the tool's own `names` also ends a value. Any other tag is part of it. */
+function xmlParameters(inner: string, names: readonly string[]): [key: string, value: string][] {
+  const found: [string, string][] = [];
+  let isClosed = true;
+  for (const piece of inner.split("<parameter=").slice(1)) {
+    const [open, key] = [found.at(-1), /^[^>\s]*(?=>)/.exec(piece)?.[0] ?? ""];
+    if (open && !isClosed && (key === open[0] || !names.includes(key))) open[1] += `<parameter=${piece}`;
+    else found.push([key, piece.slice(key.length + 1)]);
+    isClosed = piece.trimEnd().endsWith("</parameter>");
+  }
+  return found.map(([key, value]) => [key, value.trimEnd().replace(/^\n|\n?<\/parameter>$/g, "")]);
 }
 
 export const nameInBrokenCall = (json: string) => /^\s*\{\s*"name"\s*:\s*"([^"]+)"/.exec(json)?.[1] ?? "";
@@ -64,18 +70,31 @@ function jsonCall(body: string): ToolCall {
   return callOf(parseJson(body.replace(/<\/\w+>$/, ""))) ?? { id: "", name: nameInBrokenCall(body), arguments: body };
 }
 
-/** Where the tagged call at `from` ends. A closing tag inside a JSON string does not end it. */
-function endOf(text: string, from: number, close: string): number {
-  const isJson = /^<tool_call>\s*\{/.test(text.slice(from, from + 64));
+/** Where the tagged JSON at `from` ends. A closing tag inside a string does not end it. */
+function endOfJson(text: string, from: number, close: string): number {
   let inString = false;
-  for (let at = from; isJson && at < text.length; at++) {
+  for (let at = from; at < text.length; at++) {
     if (text[at] === "\\") at++;
     else if (text[at] === '"') inString = !inString;
     else if (!inString && text.startsWith(close, at)) return at + close.length;
     else if (!inString && at > from && text.startsWith("<tool_call>", at)) return at;
   }
-  const end = isJson ? -1 : text.indexOf(close, from);
-  return end < 0 ? text.length : end + close.length;
+  return text.length;
+}
+
+/** Where the XML call at `from` ends. A closing tag inside a value that is closed later does not end it. */
+function endOfXml(text: string, from: number, close: string): number {
+  const tags = new RegExp(`<parameter=|</parameter>|<function=|${close}`, "g");
+  tags.lastIndex = from;
+  let inValue = false;
+  let end: number | undefined;
+  for (const { 0: tag, index } of text.matchAll(tags)) {
+    if (tag === close) end = index + close.length;
+    else if (tag === "</parameter>") [inValue, end] = [false, undefined];
+    else if (tag === "<parameter=") inValue = true;
+    if (end !== undefined && (!inValue || tag === "<function=")) break;
+  }
+  return end ?? text.length;
 }
 
 function taggedCalls(text: string, start: number, tools: readonly ToolSpec[]) {
@@ -87,6 +106,7 @@ function taggedCalls(text: string, start: number, tools: readonly ToolSpec[]) {
     const tag = nextTag.exec(text)?.[1];
     if (!tag) return { found, after: text.slice(at) };
     const from = nextTag.lastIndex - tag.length;
+    const endOf = /^<tool_call>\s*\{/.test(text.slice(from, from + 64)) ? endOfJson : endOfXml;
     at = endOf(text, from, tag === "<tool_call>" ? "</tool_call>" : "</function>");
     const source = text
       .slice(from, at)

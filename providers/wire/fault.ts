@@ -41,6 +41,11 @@ export type Cause =
 
 /** Wording goes before status, since servers disagree on statuses: spent credit comes as 402, 403 and 429. */
 const BY_WORDING: [Cause, RegExp][] = [
+  // First, since these quote what the model wrote, which could be any of the words below.
+  [
+    "unreadable",
+    /^unreadable stream$|failed to parse (input|tool call)|error parsing tool call|expected.{0,20}format/i,
+  ],
   ["no-credit", /available credits|any credits|out of credits|spending limit|insufficient[_ ](quota|credit|balance)/i],
   ["bad-key", /(incorrect|invalid)[_ ]api[_ ]key|api key.{0,40}(blocked|disabled|expired)/i],
   // llama.cpp's slots share one pool, and say this when together they fill it.
@@ -53,10 +58,6 @@ const BY_WORDING: [Cause, RegExp][] = [
   ["no-images", /image inputs? (is |are )?not supported|not support (image|vision)|not a multimodal|for image input/i],
   ["no-model", /model.{0,200}(not found|does not exist)|model_not_found/i],
   ["loading", /loading model|model is (still )?loading/i],
-  [
-    "unreadable",
-    /^unreadable stream$|failed to parse (input|tool call)|error parsing tool call|expected.{0,20}format/i,
-  ],
   // These come as 500, and asking again changes nothing.
   ["refused", /jinja|template|roles must alternate|requires more system memory/i],
 ];

@@ -1,7 +1,9 @@
 import type { Core } from "../../core/core.ts";
+import { DAY_MS, HOUR_MS } from "../../core/time.ts";
 
-/** Servers get upgraded, so a refusal is put to the test again after this long. */
-const KEPT_MS = 30 * 24 * 3600_000;
+const KEPT_MS = 30 * DAY_MS;
+/** The owner may restart the server with the flag that it lacked, and being refused again costs next to nothing. */
+const REFUSAL_KEPT_MS = HOUR_MS;
 
 /** What one model on one server has shown about itself. */
 export interface ModelLessons {
@@ -28,8 +30,9 @@ export class Lessons {
     const { db, clock } = this.core;
     const model = `${new URL(base).host} ${id}`;
     const rows = db.all<{ name: string; value: number }>(
-      "SELECT name, value FROM model_lessons WHERE model = ? AND at > ?",
+      "SELECT name, value FROM model_lessons WHERE model = ? AND at > iif(name LIKE 'refuses %', ?, ?)",
       model,
+      clock.now() - REFUSAL_KEPT_MS,
       clock.now() - KEPT_MS,
     );
     const known = new Map(rows.map(({ name, value }) => [name, value]));
@@ -48,10 +51,5 @@ export class Lessons {
       accepted: (parameters) =>
         Object.fromEntries(Object.entries(parameters).filter(([name, value]) => value !== undefined && !refuses(name))),
     };
-  }
-
-  /** For after a server has been upgraded or reconfigured. */
-  forget(): void {
-    this.core.db.run("DELETE FROM model_lessons");
   }
 }

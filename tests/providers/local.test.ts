@@ -1,5 +1,5 @@
 import { once } from "node:events";
-import { symlinkSync, writeFileSync } from "node:fs";
+import { symlinkSync, truncateSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { join } from "node:path";
 import fc from "fast-check";
@@ -11,7 +11,9 @@ import type { Message } from "../../providers/model.ts";
 import { matchModel } from "../../providers/model-names.ts";
 import { proveToolCall } from "../../providers/prove.ts";
 import { fetchPage } from "../../providers/wire/http.ts";
+import { inlineImages } from "../../providers/wire/images.ts";
 import { alternate } from "../../providers/wire/turns.ts";
+import { testCore } from "../fakes/core.ts";
 import { startFakeModel } from "../fakes/model.ts";
 import { POSES } from "../fakes/model-poses.ts";
 import { refusalOf } from "../fakes/model-rules.ts";
@@ -119,7 +121,7 @@ describe("finding out what is served", () => {
     expect(
       await discover([...servers.map(({ url }) => Number(new URL(url).port)), (other.address() as any).port]),
     ).toEqual([
-      { url: servers[0].url, state: "ready", name: "Ollama", models: ["fake-model"], window: 8192 },
+      { url: servers[0].url, state: "ready", name: "Ollama", models: ["fake-model"] },
       { url: servers[1].url, state: "needs-key", models: [] },
       { url: servers[2].url, state: "loading", models: [] },
     ]);
@@ -386,5 +388,55 @@ describe("images", () => {
       ["eyes", 1],
       ["brain", 0],
     ]);
+  });
+});
+
+describe("what a server does not say outright", () => {
+  test("an Ollama cloud model is used only when it is named in full", async () => {
+    const { ask, local, core } = await startModels({
+      local: { pose: "ollama", models: ["big:120b-cloud", "small:3b"] },
+    });
+    await ask();
+    core.settings.save({ LOCAL_MODEL: "big:120b" });
+    expect((await ask()).kind).toBe("model-failed");
+    core.settings.save({ LOCAL_MODEL: "big:120b-cloud" });
+    await ask();
+    expect(local.requests.map(({ body }) => body.model)).toEqual(["small:3b", "big:120b-cloud"]);
+  });
+
+  test("a reply that the server gave up on is a failure, though its stream ends in good order", async () => {
+    const { ask, local } = await startModels();
+    for (const finish of ["abort", "error", "content_filter"]) {
+      local.script({ text: "The total is", finish: finish as "stop" });
+      expect((await ask()).kind).toBe("model-failed");
+    }
+  });
+
+  test("an error that quotes the model is not sorted by the model's words", async () => {
+    const { ask, local } = await startModels();
+    local.script({ status: 500, body: { error: "error parsing tool call: raw='my spending limit'" } }, "Fine.");
+    expect((await ask()).message.content).toBe("Fine.");
+  });
+
+  test("a server that was restarted with tool support gets tools again within the hour", async () => {
+    const { ask, local, core } = await startModels({ local: { pose: "ollama", tools: "none" } });
+    await ask();
+    local.state.tools = "native";
+    await core.clock.advance(3_600_000);
+    await ask();
+    expect(local.requests.map(({ body }) => body.tools?.length)).toEqual([undefined, 2]);
+  });
+
+  test("of images too large for one request, the newest are sent", async () => {
+    const paths = ["a", "b", "c"].map((name) => join(testCore().paths.userHome, name));
+    for (const path of paths) {
+      writeFileSync(path, "GIF8");
+      truncateSync(path, 14 * 2 ** 20);
+    }
+    const messages = await inlineImages(
+      paths.map((path) => user("", [path])),
+      true,
+    );
+    expect(messages.map(({ content }) => content.includes("cannot see"))).toEqual([true, false, false]);
   });
 });
