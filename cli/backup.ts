@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import {
   cpSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -13,16 +14,21 @@ import {
 import { basename, dirname, join } from "node:path";
 import { promisify } from "node:util";
 import Sqlite from "better-sqlite3";
+import { checkDatabase, Damaged, TooNew } from "../core/database.ts";
 import { codeOf, messageOf, SetupError } from "../core/errors.ts";
 import { takeLock } from "../core/lock.ts";
 import { type Environment, type Paths, pathsFor, resolvePath } from "../core/paths.ts";
+import { DAY_MS } from "../core/time.ts";
 
 const BACKUPS = "backups";
+const SCRATCH = ".scratch-";
 /** Large and replaceable, or true only of one process. `grok` holds another program's sign-in. */
 const LEFT_OUT = [BACKUPS, "builtin", "grok", "logs", "outputs", "undo", "legwork.lock", "legwork.sock", "page.url"];
 
 const stamp = () => new Date().toISOString().replace(/[-:]|\.\d+/g, "");
 const keptIn = (folder: string) => readdirSync(folder).filter((name) => !LEFT_OUT.includes(name));
+/** An MCP server may keep a socket or a pipe in its folder. */
+const isCopiable = (path: string) => !(lstatSync(path).isSocket() || lstatSync(path).isFIFO());
 
 async function tar(env: Environment, args: string[], failure: string): Promise<void> {
   await promisify(execFile)("tar", args, { env }).catch((error: unknown) => {
@@ -33,8 +39,13 @@ async function tar(env: Environment, args: string[], failure: string): Promise<v
 
 /** Inside the data folder, where no tool can read it and a move is a rename. */
 async function inScratch<Result>({ home }: Paths, work: (folder: string) => Promise<Result>): Promise<Result> {
-  mkdirSync(join(home, BACKUPS), { recursive: true, mode: 0o700 });
-  const folder = mkdtempSync(join(home, BACKUPS, ".scratch-"));
+  const backups = join(home, BACKUPS);
+  mkdirSync(backups, { recursive: true, mode: 0o700 });
+  // What an interrupted backup left.
+  for (const old of readdirSync(backups).filter((name) => name.startsWith(SCRATCH))) {
+    if (statSync(join(backups, old)).ctimeMs < Date.now() - DAY_MS) rmSync(join(backups, old), { recursive: true });
+  }
+  const folder = mkdtempSync(join(backups, SCRATCH));
   return work(folder).finally(() => rmSync(folder, { recursive: true, force: true }));
 }
 
@@ -56,17 +67,6 @@ function copyDatabase(from: string, to: string): void {
   });
 }
 
-function isSound(database: string): boolean {
-  try {
-    return withDatabase(database, (sqlite) => {
-      const isOurs = sqlite.prepare("SELECT 1 FROM sqlite_schema WHERE name = 'versions'").get() !== undefined;
-      return isOurs && sqlite.pragma("quick_check(1)", { simple: true }) === "ok";
-    });
-  } catch {
-    return false;
-  }
-}
-
 /** `legwork backup`: one archive, consistent even while the service writes. Gives its path. */
 export async function backup(env: Environment, destination?: string): Promise<string> {
   const paths = pathsFor(env);
@@ -77,13 +77,19 @@ export async function backup(env: Environment, destination?: string): Promise<st
     !destination || destination.endsWith("/") || statSync(place, { throwIfNoEntry: false })?.isDirectory();
   const archive = isFolder ? join(place, `legwork-${stamp()}.tar.gz`) : place;
   if (existsSync(archive)) throw new SetupError(`${archive} exists, and was left alone. Give another name.`);
+  checkDatabase(database);
 
   return inScratch(paths, async (copy) => {
     copyDatabase(database, join(copy, basename(database)));
     for (const name of keptIn(home).filter((entry) => !entry.startsWith(basename(database)))) {
       // A settings file that is a link into a dotfiles folder is wanted for its content.
       const dereference = statSync(join(home, name), { throwIfNoEntry: false })?.isFile();
-      cpSync(join(home, name), join(copy, name), { recursive: true, verbatimSymlinks: !dereference, dereference });
+      cpSync(join(home, name), join(copy, name), {
+        recursive: true,
+        verbatimSymlinks: !dereference,
+        dereference,
+        filter: isCopiable,
+      });
     }
     mkdirSync(dirname(archive), { recursive: true });
     const partial = `${archive}.part`;
@@ -112,7 +118,15 @@ export async function restore(env: Environment, source: string): Promise<string 
   return inScratch(paths, async (copy) => {
     const refusal = `Nothing was changed: ${archive} is not a whole Legwork backup`;
     await tar(env, ["--no-same-owner", "-xzf", archive, "-C", copy], refusal);
-    if (!isSound(join(copy, basename(database)))) throw new SetupError(`${refusal}.`);
+    if (!statSync(join(copy, basename(database)), { throwIfNoEntry: false })?.size) throw new SetupError(`${refusal}.`);
+    const { holdRestoredWork } = await import("./hold-restored.ts");
+    // Its own workspace may be on a disk that this computer does not have.
+    await holdRestoredWork({ ...env, LEGWORK_HOME: copy, LEGWORK_WORKSPACE: join(copy, "outputs") }).catch(
+      (error: unknown) => {
+        if (error instanceof TooNew) throw new SetupError(`Nothing was changed: ${archive} needs a newer Legwork.`);
+        throw error instanceof Damaged ? new SetupError(`${refusal}.`) : error;
+      },
+    );
 
     const replaced = [...keptIn(home), ...(existsSync(join(home, "undo")) ? ["undo"] : [])];
     const aside = replaced.length > 0 ? mkdtempSync(join(home, BACKUPS, `replaced-${stamp()}-`)) : undefined;

@@ -1,7 +1,9 @@
 import { accessSync, constants, statfsSync, statSync } from "node:fs";
+import { quote } from "shell-quote";
 import type { Health } from "../../bridge/channel.ts";
 import { diagnoseTelegram } from "../../bridge/telegram/diagnose.ts";
 import type { Core } from "../../core/core.ts";
+import { checkDatabase } from "../../core/database.ts";
 import { sizeOf } from "../../core/wording/builtin.ts";
 import { grokCliReady } from "../../providers/grok-cli/installed.ts";
 import { describeBroken, PolicyFiles } from "../../runner/gate/policy.ts";
@@ -31,15 +33,12 @@ const findingOf = (health: Health) => (health.ok ? ok : fail)(textOf(health.line
 const orElse = (findings: Finding[], allIsWell: Finding) => (findings.length > 0 ? findings : [allIsWell]);
 const notInUse = off("Not set up. `legwork setup` adds it.");
 
-const data: Check = ({ paths, db }) => {
+const data: Check = ({ paths }) => {
+  checkDatabase(paths.database);
   const findings: Finding[] = [];
-  const [first] = db.all<{ quick_check: string }>("PRAGMA quick_check(1)");
-  if (first?.quick_check !== "ok") {
-    findings.push(fail(`${paths.database} is damaged. Go back to a copy with \`legwork backup --restore FILE\`.`));
-  }
   const isOpen = (path: string) => ((statSync(path, { throwIfNoEntry: false })?.mode ?? 0) & 0o077) !== 0;
-  if (isOpen(paths.home)) findings.push(warn(`Other users can look into it. Run: chmod 700 ${paths.home}`));
-  if (isOpen(paths.envFile)) findings.push(warn(`Your keys are not private. Run: chmod 600 ${paths.envFile}`));
+  if (isOpen(paths.home)) findings.push(warn(`Other users can look into it. Run: chmod 700 ${quote([paths.home])}`));
+  if (isOpen(paths.envFile)) findings.push(warn(`Your keys are not private. Run: chmod 600 ${quote([paths.envFile])}`));
   const { bavail, bsize } = statfsSync(paths.home);
   if (bavail * bsize < LEAST_FREE_BYTES)
     findings.push(warn(`Only ${sizeOf(bavail * bsize)} is free. Free some space.`));
@@ -64,7 +63,8 @@ const localModel: Check = async (core) => {
   if (failure) return [(mode === "grok" || failure.kind === "loading" ? warn : fail)(textOf(failure.line, "en"))];
   if (main.kind !== "offer") return [];
   const serving = `${main.model}, with a context of ${main.window} tokens.`;
-  return [main.window < ROOMY_WINDOW ? warn(`${serving} Jobs need ${ROOMY_WINDOW}: give it more.`) : ok(serving)];
+  const advice = `Jobs need ${ROOMY_WINDOW}: give it more. (Ollama and LM Studio say how much only once it has been used.)`;
+  return [main.window < ROOMY_WINDOW ? warn(`${serving} ${advice}`) : ok(serving)];
 };
 
 const grok: Check = (core) => {

@@ -1,5 +1,5 @@
 import { openCore } from "../../core/core.ts";
-import { messageOf } from "../../core/errors.ts";
+import { messageOf, SetupError } from "../../core/errors.ts";
 import type { Environment } from "../../core/paths.ts";
 import manifest from "../../package.json" with { type: "json" };
 import { printable } from "../terminal/display.ts";
@@ -17,20 +17,24 @@ export async function doctor(env: Environment, print: (line: string) => void = c
     try {
       return [area, await check(core)];
     } catch (error) {
-      return [area, [fail(`It could not be checked: ${messageOf(error)}`)]];
+      return [
+        area,
+        [fail(error instanceof SetupError ? error.message : `It could not be checked: ${messageOf(error)}`)],
+      ];
     }
   });
 
-  let failures = 0;
+  const counts = { ok: 0, off: 0, warn: 0, fail: 0 };
   for (const pending of running) {
     const [area, findings] = await pending;
     for (const { level, text } of findings) {
       const shown = printable(core.secrets.mask(text)).replace(/\n+/g, `\n${" ".repeat(LEVEL_WIDTH + AREA_WIDTH)}`);
       print((level === "fail" ? "FAIL" : level).padEnd(LEVEL_WIDTH) + area.padEnd(AREA_WIDTH) + shown);
-      if (level === "fail") failures++;
+      counts[level]++;
     }
   }
   core.db.close();
-  print(failures === 0 ? "\nNothing needs fixing." : `\n${failures} to fix.`);
-  return failures === 0;
+  const summary = [counts.fail > 0 && `${counts.fail} to fix`, counts.warn > 0 && `${counts.warn} to look at`];
+  print(`\n${summary.filter(Boolean).join(", and ") || "Nothing needs fixing"}.`);
+  return counts.fail === 0;
 }

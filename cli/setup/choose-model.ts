@@ -41,7 +41,11 @@ async function routes(walk: Walk): Promise<[Route, ...Route[]]> {
   const { core, lang, ports } = walk;
   const { name } = steps.builtinOffer(core);
   const builtin: Route = { label: lines.builtin(name)[lang], value: () => takeBuiltin(walk) };
-  const kept: Route[] = steps.hasModel(core) ? [{ label: lines.keep[lang], value: async () => true }] : [];
+  const isJustNamed =
+    core.settings.sourceOf("BUILTIN_MODEL") === "environment" &&
+    core.settings.sourceOf("LOCAL_BASE_URL") !== "environment";
+  const kept: Route[] =
+    steps.hasModel(core) && !isJustNamed ? [{ label: lines.keep[lang], value: async () => true }] : [];
   const isNamed = Boolean(core.settings.get("BUILTIN_MODEL"));
   const isDecided = !walk.screen.attended && (kept.length > 0 || isNamed);
   const servers = isDecided ? [] : await steps.findServers(ports);
@@ -87,7 +91,9 @@ async function takeServer(walk: Walk, url: string, key: string): Promise<boolean
   const { core, screen, lang } = walk;
   const listed = core.settings.sourceOf("LOCAL_MODEL") === "environment" ? [] : await steps.modelsAt(url, key);
   const [first, ...others] = listed.map((model) => ({ label: model, value: model }));
-  const model = first && others.length > 0 ? await screen.choose(lines.whichOfThem[lang], [first, ...others]) : "";
+  // A server's only model needs no name, unless it has to take the place of one that is gone.
+  const only = core.settings.get("LOCAL_MODEL") && first?.value;
+  const model = first && others.length > 0 ? await screen.choose(lines.whichOfThem[lang], [first, ...others]) : only;
   return passes(walk, () => steps.useServer(core, { url, key, model }));
 }
 
@@ -128,9 +134,9 @@ async function takeGrokLogin(walk: Walk): Promise<boolean> {
 
 async function passesTest({ core, screen, lang }: Walk): Promise<boolean> {
   const serving = modelsFeature(core, () => {});
-  // Asked through the switchboard, a stand-in could pass the test for a model that fails it.
-  const lane = serving.models.lanes[core.settings.get("LEGWORK_MODE") === "grok" ? "grok" : "local"];
-  const proof = await screen.during(lines.proving[lang], () => steps.proveModel(lane, NEVER)).finally(serving.close);
+  const proof = await screen
+    .during(lines.proving[lang], () => steps.proveModel(serving.models, NEVER))
+    .finally(serving.close);
   if (proof.ok) return true;
   const [goOn, another] = [
     { label: lines.goOn[lang], value: true },

@@ -10,9 +10,7 @@ export function hasModel(core: Pick<Core, "env" | "paths" | "settings">): boolea
   const { settings } = core;
   const builtin = builtinInUse(core);
   if (settings.get("LOCAL_BASE_URL") || (builtin && isInstalled(core, builtin))) return true;
-  return (
-    settings.get("LEGWORK_MODE") !== "local" && (Boolean(settings.get("XAI_API_KEY")) || grokCliReady(core as Core))
-  );
+  return settings.get("LEGWORK_MODE") !== "local" && (Boolean(settings.get("XAI_API_KEY")) || grokCliReady(core));
 }
 
 /** It creates nothing, and does not open the database. */

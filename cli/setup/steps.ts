@@ -15,9 +15,11 @@ import { DEFAULT_MODEL, isInstalled, sourceOf } from "../../providers/builtin/so
 import { grokProgram, hasSignedIn } from "../../providers/grok-cli/installed.ts";
 import { inspect } from "../../providers/local/inspect.ts";
 import { LocalProvider } from "../../providers/local/provider.ts";
-import type { Models } from "../../providers/model.ts";
+import { isInTheCloud } from "../../providers/model-names.ts";
+import { firstRoute } from "../../providers/modes.ts";
 import { proveToolCall } from "../../providers/prove.ts";
 import type { Provider } from "../../providers/provider.ts";
+import type { Switchboard } from "../../providers/switchboard.ts";
 import { endpointAt } from "../../providers/wire/http.ts";
 import { Lessons } from "../../providers/wire/lessons.ts";
 import { XaiProvider } from "../../providers/xai/provider.ts";
@@ -75,29 +77,44 @@ async function offered(provider: Provider): Promise<Health> {
   return offer.kind === "offer" ? works(lines.using(offer.model)) : fails(offer.failure.line);
 }
 
-/** What was saved for another server must not be sent to this one. */
-const forgetting = ({ settings }: Core, names: SettingName[]): SettingsPatch =>
-  Object.fromEntries(names.filter((name) => settings.sourceOf(name) === "file").map((name) => [name, ""]));
+/** What was saved for the server at one address must not be sent to the next. */
+const TIED_TO: Partial<Record<SettingName, SettingName[]>> = {
+  LOCAL_BASE_URL: ["LOCAL_API_KEY", "LOCAL_MODEL", "LOCAL_FAST_MODEL", "LOCAL_VISION_MODEL"],
+  TRANSCRIBE_URL: ["TRANSCRIBE_API_KEY"],
+  SMTP_HOST: ["SMTP_PASSWORD"],
+};
+
+/** `patch`, and the removal of what belongs to an address that it replaces. */
+function forgettingOldServers({ settings }: Core, patch: SettingsPatch): SettingsPatch {
+  const isMoved = (name: SettingName) =>
+    patch[name] && SCHEMA[name].reader.safeParse(patch[name].trim()).data !== settings.get(name);
+  const tied = Object.keys(patch)
+    .filter(isSettingName)
+    .flatMap((name) => (isMoved(name) && TIED_TO[name]) || []);
+  const stale = tied.filter((name) => patch[name] === undefined && settings.sourceOf(name) === "file");
+  return { ...patch, ...Object.fromEntries(stale.map((name) => [name, ""])) };
+}
+
 const localFirst = ({ settings }: Core): SettingsPatch =>
   settings.get("LEGWORK_MODE") === "grok" ? { LEGWORK_MODE: "local" } : {};
 
-/** The chat models of a server that is not saved yet. Empty when it cannot be asked. */
+/** The chat models that a server runs itself, before it is saved. Empty when it cannot be asked. */
 export async function modelsAt(url: string, key?: string): Promise<readonly string[]> {
   const address = SCHEMA.LOCAL_BASE_URL.reader.safeParse(url.trim()).data;
   const found = typeof address === "string" ? await inspect(endpointAt(address, key || undefined)) : undefined;
-  return found?.kind === "inspection" ? found.models : [];
+  return found?.kind === "inspection" ? found.models.filter((name) => !isInTheCloud(name)) : [];
 }
 
 export function useServer(core: Core, server: { url: string; key?: string; model?: string }): Promise<Health> {
-  const isSame = SCHEMA.LOCAL_BASE_URL.reader.safeParse(server.url).data === core.settings.get("LOCAL_BASE_URL");
   const patch = {
-    ...(isSame ? {} : forgetting(core, ["LOCAL_API_KEY", "LOCAL_MODEL", "LOCAL_FAST_MODEL", "LOCAL_VISION_MODEL"])),
     ...(server.key && { LOCAL_API_KEY: server.key }),
     ...(server.model && { LOCAL_MODEL: server.model }),
     ...localFirst(core),
     LOCAL_BASE_URL: server.url,
   };
-  return saveIfWorks(core, patch, (trial) => offered(new LocalProvider(trial, new Lessons(trial))));
+  return saveIfWorks(core, forgettingOldServers(core, patch), (trial) =>
+    offered(new LocalProvider(trial, new Lessons(trial))),
+  );
 }
 
 export function useGrokKey(core: Core, key: string): Promise<Health> {
@@ -107,9 +124,11 @@ export function useGrokKey(core: Core, key: string): Promise<Health> {
 
 /** Takes a sign-in that has been made. A saved key is removed, as it would be used in its place. */
 export function useGrokLogin(core: Core): Promise<Health> {
-  return saveIfWorks(core, { XAI_API_KEY: "", LEGWORK_MODE: "grok" }, () => {
+  return saveIfWorks(core, { XAI_API_KEY: "", LEGWORK_MODE: "grok" }, async () => {
     if (!grokProgram(core)) return fails(lines.noGrokProgram);
-    return hasSignedIn(core) ? works(lines.using("Grok")) : fails(lines.notSignedIn);
+    if (!hasSignedIn(core)) return fails(lines.notSignedIn);
+    const found = await (await import("../../providers/grok-cli/provider.ts")).checkGrokCli(core);
+    return found.kind === "ready" ? works(lines.using(found.model)) : fails(found.failure.line);
   });
 }
 
@@ -128,16 +147,20 @@ export function useBuiltin(core: Core, watch: InstallWatch): Promise<Health> {
   return saveIfWorks(core, { BUILTIN_MODEL: name, LOCAL_BASE_URL: "", ...localFirst(core) }, async () => {
     const source = sourceOf(core, name);
     const problem = await (await import("../../providers/builtin/install.ts")).install(core, source, watch);
-    return problem ? fails(problem) : works(lines.using(source.id));
+    if (problem) return fails(problem);
+    // Named for this one command, as in `BUILTIN_MODEL=… legwork setup`, it must still be there at the next start.
+    const [unsaved] = new Settings({}, core.paths.envFile, core.secrets).save({ BUILTIN_MODEL: name });
+    return unsaved ? fails(lines.notSaved(unsaved)) : works(lines.using(source.id));
   });
 }
 
 /** One real tool call; on Grok it is paid for. `canChat` is a model that answered, but called no tool. */
 export async function proveModel(
-  models: Pick<Models, "call">,
+  { lanes, mode }: Switchboard,
   signal: AbortSignal,
 ): Promise<Health & { canChat?: boolean }> {
-  const proof = await proveToolCall(models, signal);
+  // Asked through the switchboard, a stand-in could pass the test for a model that fails it.
+  const proof = await proveToolCall(lanes[firstRoute(mode)], signal);
   if (proof.kind === "proved") return works(lines.proved(proof.model));
   if (proof.kind === "cancelled") return fails(lines.stopped);
   return { ...fails(proof.failure.line), canChat: proof.failure.kind === "garbled" };
@@ -204,7 +227,7 @@ export const unmetNeeds = ({ settings }: Core, { needs }: OptionalStep) =>
 export function useOptional(core: Core, name: OptionalName, given: SettingsPatch): Promise<Health> {
   const step: OptionalStep = OPTIONAL_STEPS[name];
   const patch = Object.fromEntries(step.settings.map((setting) => [setting, given[setting]]));
-  return saveIfWorks(core, patch, (trial) => {
+  return saveIfWorks(core, forgettingOldServers(core, patch), (trial) => {
     const [unmet] = unmetNeeds(trial, step);
     return unmet ? fails(lines.missing(unmet)) : step.check(trial);
   });

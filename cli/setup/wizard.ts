@@ -102,9 +102,11 @@ async function takeOptional(walk: Walk, name: steps.OptionalName): Promise<void>
   do {
     for (const setting of names.filter((each) => core.settings.sourceOf(each) !== "environment")) {
       const { help, kind } = SCHEMA[setting];
-      const fallback = patch[setting] ?? core.settings.get(setting)?.toString();
+      const secret = kind === "secret";
+      // A saved secret is not passed on as if it had been typed: the step decides whether it still applies.
+      const fallback = patch[setting] ?? (secret ? undefined : core.settings.get(setting)?.toString());
       const question = `${setting}: ${lang === "zh" ? help.zh : help.en}`;
-      patch[setting] = await screen.ask(question, { secret: kind === "secret", fallback });
+      patch[setting] = (await screen.ask(question, { secret, fallback })) || undefined;
     }
     if (await passes(walk, () => steps.useOptional(core, name, patch))) return;
   } while (await screen.confirm(lines.again[lang]));

@@ -55,6 +55,17 @@ export const stepLines = {
   },
 } satisfies Lines;
 
+export const restoreLines = {
+  held: (names: readonly string[]): Line => {
+    const list = names.map((name) => `- ${plain(name.replace(/\s+/g, " ")) || "…"}`).join("\n");
+    return {
+      en: `I was restored from a backup. These may have been done since it was made, so I have not gone on with them:\n${list}\n\nAsk again for any that you still want, or /resume a job.`,
+      zh: `我是從備份還原的。以下事項可能在備份之後已經做過，所以我沒有繼續：\n${list}\n\n還需要的話請再跟我說一次，或用 /resume 繼續工作。`,
+      ja: `バックアップから復元されました。次の作業はその後に済んでいる可能性があるため、続けていません：\n${list}\n\n必要ならもう一度依頼するか、/resume でジョブを再開してください。`,
+    };
+  },
+} satisfies Lines;
+
 /** The terminal's questions. They are plain text. */
 export const wizardLines = {
   title: { en: "Set up Legwork", zh: "設定 Legwork", ja: "Legwork のセットアップ" },

@@ -12,6 +12,7 @@ import { installFakeEngine, startFakeHub } from "../fakes/hub.ts";
 import { type FakeModelOptions, startFakeModel } from "../fakes/model.ts";
 import { call } from "../fakes/script.ts";
 import { startWorld, until } from "../fakes/world.ts";
+import { startModels } from "../providers/rig.ts";
 
 const PROOF = call("read_file", { path: "notes.txt" });
 const ENTER = "";
@@ -159,5 +160,31 @@ test("with no terminal, `setup` asks nothing, and `setup --yes` gets as far as a
     code: 0,
     stdout: expect.stringContaining("real tool call"),
   });
+  world.env.BUILTIN_MODEL = undefined;
   expect(await world.run(["ask", "hi"])).toMatchObject({ code: 0, stdout: "你好, hello\n" });
+});
+
+test("a transcriber's key stays while its address does, and is never sent to the next", async () => {
+  const [core, first, second] = [testCore(), await server({ key: "voice-key" }), await server()];
+  await steps.useOptional(core, "voice", { TRANSCRIBE_URL: first.url, TRANSCRIBE_API_KEY: "voice-key" });
+  await walk(core, [second], [ENTER, ENTER, ENTER, "Voice notes", ENTER, ENTER]);
+  expect(core.settings.get("TRANSCRIBE_API_KEY")).toBe("voice-key");
+  await walk(core, [], [ENTER, ENTER, ENTER, "Voice notes", second.url, ENTER]);
+  expect([core.settings.get("TRANSCRIBE_URL"), core.settings.get("TRANSCRIBE_API_KEY")]).toEqual([
+    second.url,
+    undefined,
+  ]);
+});
+
+test("a saved model that the server no longer has gives way to its only one", async () => {
+  const [core, model] = [testCore(), await server({ pose: "ollama", models: ["new:3b"] })];
+  core.settings.save({ LOCAL_BASE_URL: model.url, LOCAL_MODEL: "old:3b" });
+  expect(await walk(core, [model], ["Ollama", ENTER, ENTER, ENTER])).toContain("new:3b made a real tool call");
+});
+
+test("in auto mode, Grok does not pass the page's test for a local model that is down", async () => {
+  const { local, grok, feature } = await startModels({ env: { LEGWORK_MODE: "auto" } });
+  local.down();
+  grok.respond(() => PROOF);
+  expect((await steps.proveModel(feature.models, new AbortController().signal)).ok).toBe(false);
 });
