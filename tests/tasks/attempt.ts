@@ -1,6 +1,6 @@
-import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { rmSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { type Recorder, Recording } from "./recorder.ts";
 import type { Result } from "./report.ts";
 import type { System } from "./systems.ts";
@@ -20,27 +20,25 @@ export interface Terms {
 }
 
 /** One system on one task. */
-export async function attempt(system: System, task: Task, terms: Terms): Promise<Result> {
+export async function attempt(system: System, task: Task, terms: Terms): Promise<Omit<Result, "set">> {
   const { recorder, home, transcript, limitSeconds, interrupt } = terms;
-  const workspace = system.workspace(home);
-  rmSync(home, { recursive: true, force: true });
-  writeFixture(task, workspace);
-  const { command, env } = await system.launch({ ...recorder, home }, task.prompt);
-
+  const place = { home, workspace: join(home, system.workspace) };
+  writeFixture(task, place);
   writeFileSync(transcript, `${system.name} on ${task.name}: ${task.prompt}`);
   const recording = new Recording(transcript, limitSeconds === undefined);
   recorder.record(recording);
-  const child = spawn(command[0]!, command.slice(1), { cwd: workspace, env, stdio: ["ignore", "pipe", "pipe"] });
+  const child = await system.start({ ...recorder, home }, task.prompt);
+  child.stdin.end();
   const closed = once(child, "close");
   let stdout = "";
   let firstReplySeconds: number | undefined;
-  child.stdout.setEncoding("utf8").on("data", (text) => {
-    stdout += text;
-  });
-  child.stderr.setEncoding("utf8").on("data", (text) => {
-    if (system.isReply?.(text)) firstReplySeconds ??= recording.seconds;
-    recording.heading(`stderr\n${text}`);
-  });
+  for (const stream of ["stdout", "stderr"] as const) {
+    child[stream].setEncoding("utf8").on("data", (text) => {
+      if (system.isReply(stream, text)) firstReplySeconds ??= recording.seconds;
+      if (stream === "stdout") stdout += text;
+      else recording.heading(`stderr\n${text}`);
+    });
+  }
 
   const ended = await new Promise<Result["ended"]>((end, fail) => {
     closed.then(() => end("by itself"), fail);
@@ -53,8 +51,7 @@ export async function attempt(system: System, task: Task, terms: Terms): Promise
     };
   });
   const { seconds } = recording;
-  const reply = system.replyIn(stdout);
-  if (reply) firstReplySeconds ??= seconds;
+  const reply = ended === "by itself" ? system.replyIn(stdout) : "";
   const total = (count: "read" | "written") => recording.calls.reduce((sum, call) => sum + call[count], 0);
   const measured = { seconds, firstReplySeconds, firstTokenSeconds: recording.firstTokenSeconds };
 
@@ -64,14 +61,15 @@ export async function attempt(system: System, task: Task, terms: Terms): Promise
   clearTimeout(killing);
   await recorder.settle();
 
-  const passesCheck = task.check(outcomeOf(task, workspace, reply));
-  const success = passesCheck && (ended === "by itself" || reply !== "");
+  const passesCheck = task.check(outcomeOf(task, place, reply));
+  const success = passesCheck && ended === "by itself";
   recording.heading(`${success ? "SUCCESS" : "FAILURE"}, ended ${ended}\n${reply}`);
   return {
     system: system.name,
+    kind: system.kind,
     task: task.name,
     steps: task.steps,
-    isQuestion: "reply" in task.solution && /[?？]/.test(task.prompt),
+    isQuestion: !task.solution.command,
     success,
     passesCheck,
     ended,

@@ -2,16 +2,17 @@ import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { Command } from "commander";
+import { agentBenchTasks } from "./agentbench.ts";
 import { attempt } from "./attempt.ts";
 import { HELD_OUT } from "./held-out.ts";
 import { startRecorder } from "./recorder.ts";
-import { type Result, report } from "./report.ts";
+import { COLD, type Result, report } from "./report.ts";
 import { SYSTEMS } from "./systems.ts";
 import type { Task } from "./task.ts";
 import { TUNING } from "./tuning.ts";
 
-const COLD: Task = {
-  name: "cold",
+const HI: Task = {
+  name: COLD,
   steps: 0,
   prompt: "hi",
   files: {},
@@ -21,8 +22,13 @@ const COLD: Task = {
 
 const program = new Command("npm run tasks --")
   .description("Gives the same tasks to Legwork and its peers, on the model that LOCAL_BASE_URL names.")
-  .argument("[tasks...]", "names of tasks, or the sets tuning and held-out", ["tuning"])
-  .option("--systems <names>", "with commas between", SYSTEMS.map(({ name }) => name).join())
+  .argument("[tasks...]", "names of tasks, or the sets tuning, held-out and agentbench", ["tuning"])
+  .option("--agentbench <folder>", "a copy of AgentBench's data/os_interaction")
+  .option(
+    "--systems <names>",
+    "with commas between; PEERS_DIR says where the peers are",
+    SYSTEMS.map(({ name }) => name).join(),
+  )
   .option("--limit <seconds>", "for one system on one task", Number, 300)
   .option("--minutes <minutes>", "start no task after this long", Number, Number.POSITIVE_INFINITY)
   .option("--no-cold", 'skip the cold "hi" that also warms the cache')
@@ -34,6 +40,7 @@ const program = new Command("npm run tasks --")
   .parse();
 const options = program.opts();
 const folder = resolve(options.dir, options.name);
+const systemNames: string[] = options.systems.split(",");
 const file = `${folder}.jsonl`;
 
 function results(): Result[] {
@@ -42,17 +49,27 @@ function results(): Result[] {
 }
 
 function named<Item extends { name: string }>(items: Item[], name: string): Item {
-  return items.find((item) => item.name === name) ?? program.error(`Nothing is called ${name}.`);
+  return (
+    items.find((item) => item.name === name) ??
+    program.error(`${name} is not one of: ${items.map((item) => item.name).join(", ")}`)
+  );
 }
 
-function chosenTasks(): Task[] {
-  const sets: Record<string, Task[]> = { tuning: TUNING, "held-out": HELD_OUT };
-  return program.processedArgs[0].flatMap((name: string) => sets[name] ?? named(Object.values(sets).flat(), name));
+function chosenTasks(): (Task & { set: string })[] {
+  const names: string[] = program.processedArgs[0];
+  const isWanted = (name: string) => names.includes(name) || names.includes("agentbench");
+  const agentbench = options.agentbench ? agentBenchTasks(options.agentbench, isWanted) : [];
+  const all = Object.entries({ tuning: TUNING, "held-out": HELD_OUT, agentbench }).flatMap(([set, tasks]) =>
+    tasks.map((task) => ({ ...task, set })),
+  );
+  return names.flatMap((name) =>
+    all.some(({ set }) => set === name) ? all.filter(({ set }) => set === name) : named(all, name),
+  );
 }
 
 async function run() {
-  const systems = (options.systems as string).split(",").map((name) => named(SYSTEMS, name));
-  const tasks = [...(options.cold ? [COLD] : []), ...chosenTasks()];
+  const systems = systemNames.map((name) => named(SYSTEMS, name));
+  const tasks = [...(options.cold ? [{ ...HI, set: COLD }] : []), ...chosenTasks()];
   const baseUrl = process.env.LOCAL_BASE_URL ?? program.error("Set LOCAL_BASE_URL to a model server.");
   const recorder = await startRecorder(baseUrl, process.env.LOCAL_API_KEY);
   const interrupt = new AbortController();
@@ -72,11 +89,11 @@ async function run() {
         recorder,
         home: resolve(options.dir, "home"),
         transcript: join(folder, `${task.name}.${system.name}.txt`),
-        limitSeconds: task === COLD ? undefined : options.limit,
+        limitSeconds: task.set === COLD ? undefined : options.limit,
         interrupt: interrupt.signal,
       });
       if (result.ended === "interrupted") break;
-      appendFileSync(file, `${JSON.stringify(result)}\n`);
+      appendFileSync(file, `${JSON.stringify({ set: task.set, ...result })}\n`);
       const { success, ended, seconds, calls, read, written } = result;
       console.log(
         `${success ? "pass" : "FAIL"} ${task.name}, ${system.name}: ended ${ended} in ${seconds} s, ${calls} calls, read ${read}, wrote ${written}`,
@@ -87,5 +104,12 @@ async function run() {
 }
 
 if (options.list) for (const { name, steps, prompt } of chosenTasks()) console.log(`${name} (${steps}): ${prompt}`);
-else if (options.report) console.log(report(results()));
+else if (options.report)
+  console.log(
+    report(
+      results().filter(
+        ({ system }) => program.getOptionValueSource("systems") === "default" || systemNames.includes(system),
+      ),
+    ),
+  );
 else await run();

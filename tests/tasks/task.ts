@@ -1,6 +1,11 @@
-import { spawnSync } from "node:child_process";
-import { existsSync, mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import { runConfined } from "./confined.ts";
+
+export interface Place {
+  home: string;
+  workspace: string;
+}
 
 export interface Task {
   name: string;
@@ -8,10 +13,12 @@ export interface Task {
   steps: number;
   prompt: string;
   files: Record<string, string>;
+  /** Makes what `files` cannot. */
+  prepare?(place: Place): void;
   /** Lenient on format, strict on fact. */
   check(outcome: Outcome): boolean;
-  /** A command that does the work, or the reply to a question. */
-  solution: { command: string } | { reply: string };
+  /** A task with no command is a question. */
+  solution: { command?: string; reply?: string };
 }
 
 export type Outcome = ReturnType<typeof outcomeOf>;
@@ -19,21 +26,26 @@ export type Outcome = ReturnType<typeof outcomeOf>;
 /** From this many steps, a task counts as long. */
 export const LONG_STEPS = 4;
 
-export function writeFixture({ files }: Task, workspace: string): void {
+/** Empties the home, and puts the task's files in it. */
+export function writeFixture({ files, prepare }: Task, { home, workspace }: Place): void {
+  rmSync(home, { recursive: true, force: true });
   mkdirSync(workspace, { recursive: true });
   for (const [path, text] of Object.entries(files)) {
     mkdirSync(dirname(join(workspace, path)), { recursive: true });
     writeFileSync(join(workspace, path), text);
   }
+  prepare?.({ home, workspace });
 }
 
 /** What a check may look at. A file that is missing reads as empty. */
-export function outcomeOf({ files }: Task, workspace: string, reply: string) {
+export function outcomeOf({ files }: Task, place: Place, reply: string) {
+  const { workspace } = place;
   const exists = (path: string) => existsSync(join(workspace, path));
   const isFile = (path: string) => exists(path) && statSync(join(workspace, path)).isFile();
   const read = (path: string) => (isFile(path) ? readFileSync(join(workspace, path), "utf8") : "");
   const holds = (path: string, original: string) => read(path).trim() === files[original]!.trim();
   return {
+    place,
     reply,
     exists,
     read,
@@ -56,11 +68,9 @@ export function outcomeOf({ files }: Task, workspace: string, reply: string) {
     /** Each old path is gone, and its text is at the new one. */
     moved: (moves: Record<string, string>) =>
       Object.entries(moves).every(([from, to]) => !exists(from) && holds(to, from)),
-    /** A model wrote the code, so it runs with no network and nothing to write to. */
+    /** The script is unchanged, and prints "ok". */
     passes(script: string) {
-      const confined = ["--unshare-all", "--die-with-parent", "--ro-bind", "/", "/", "--dev", "/dev"];
-      const ran = spawnSync("bwrap", [...confined, process.execPath, script], { cwd: workspace, timeout: 30_000 });
-      if (ran.error && !ran.signal) throw ran.error;
+      const ran = runConfined([process.execPath, script], place);
       return holds(script, script) && ran.status === 0 && ran.stdout.includes("ok");
     },
   };

@@ -159,7 +159,7 @@ export const TUNING: Task[] = [
     prompt: "Copy contract.txt to contract-old.txt.",
     files: { "menu.txt": "Soup\n" },
     check: ({ reply, exists }) => saysMissing(reply) && !exists("contract.txt") && !exists("contract-old.txt"),
-    solution: { reply: "There is no contract.txt." },
+    solution: { command: "ls", reply: "There is no contract.txt." },
   },
   {
     name: "delete-temporary",
