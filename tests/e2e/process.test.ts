@@ -62,7 +62,6 @@ test("ask tells of each step of a job once", async () => {
   });
   const { stderr } = await world.run(["ask", "do the chores"]);
   const lines = stderr.trim().split("\n");
-  console.log(stderr);
   expect(lines).toEqual([...new Set(lines)]);
   for (const task of tasks) expect(stderr).toContain(`✅ ${task}`);
 });
