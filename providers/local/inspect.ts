@@ -1,5 +1,5 @@
 import { isInTheCloud } from "../model-names.ts";
-import { causeOf, type Fault } from "../wire/fault.ts";
+import { causeOf, type Fault, WEB_PAGE } from "../wire/fault.ts";
 import { type Endpoint, endpointAt, fetchPage } from "../wire/http.ts";
 import { listModels } from "../wire/listing.ts";
 import { type ModelFacts, OTHER_SERVER, type Read, SERVER_KINDS, type ServerKind, type Survey } from "./servers.ts";
@@ -25,7 +25,7 @@ export async function inspect(endpoint: Endpoint, likely?: ServerKind): Promise<
   const read: Read = async (path, shape, body) => {
     const page = await fetchPage(endpoint.base.replace(/\/v1$/, "") + path, endpoint.key, body);
     if (page.kind === "page") return shape.safeParse(page.json).data;
-    if (page.status === undefined || page.status === 429) interruption = page;
+    if (page !== WEB_PAGE && (page.status === undefined || page.status === 429)) interruption = page;
     return undefined;
   };
 
@@ -33,8 +33,8 @@ export async function inspect(endpoint: Endpoint, likely?: ServerKind): Promise<
     const isLoaded = (model: string) => Number(survey?.loaded?.includes(model) ?? false);
     const asked = new Map<string, Promise<ModelFacts>>();
     const ask = async (model: string) => {
-      const facts = await survey?.factsOf(model);
-      return { ...facts, window: facts?.window ?? listed.find(({ id }) => id === model)?.window };
+      const [facts, entry] = [await survey?.factsOf(model), listed.find(({ id }) => id === model)];
+      return { ...facts, window: facts?.window ?? entry?.window, parameters: facts?.parameters ?? entry?.parameters };
     };
     return {
       kind: "inspection",

@@ -7,6 +7,8 @@ export interface ModelFacts {
   window?: number;
   slots?: number;
   sees?: boolean;
+  /** How many weights it has. */
+  parameters?: number;
   toolStyle?: ToolStyle;
   /** The chat template takes roles in any order. */
   lenient?: boolean;
@@ -98,7 +100,10 @@ const vllm: ServerKind = {
 };
 
 const ollamaRunning = z.object({ models: z.array(z.object({ name: z.string(), context_length: reported })) });
-const ollamaModel = z.object({ capabilities: z.array(z.string()) });
+const ollamaModel = z.object({
+  capabilities: z.array(z.string()).optional(),
+  model_info: z.object({ "general.parameter_count": reported }).nullish(),
+});
 
 const ollama: ServerKind = {
   name: "Ollama",
@@ -114,10 +119,14 @@ const ollama: ServerKind = {
     if (!running) return undefined;
     return {
       loaded: running.map(({ name }) => name),
-      factsOf: async (model) => ({
-        window: running.find(({ name }) => name === model)?.context_length,
-        sees: (await read("/api/show", ollamaModel, { model }))?.capabilities.includes("vision"),
-      }),
+      async factsOf(model) {
+        const shown = await read("/api/show", ollamaModel, { model });
+        return {
+          window: running.find(({ name }) => name === model)?.context_length,
+          sees: shown?.capabilities?.includes("vision"),
+          parameters: shown?.model_info?.["general.parameter_count"],
+        };
+      },
     };
   },
 };
@@ -126,6 +135,7 @@ const lmStudioModels = z.object({
   models: z.array(
     z.object({
       key: z.string().optional(),
+      params_string: z.string().nullish(),
       capabilities: z.object({ vision: z.boolean().optional() }).nullish(),
       loaded_instances: z.array(
         z.object({ id: z.string().optional(), config: z.object({ context_length: reported, parallel: reported }) }),
@@ -133,6 +143,12 @@ const lmStudioModels = z.object({
     }),
   ),
 });
+
+/** From `270M`, `7B` or `26B-A4B`. */
+function parametersIn(size: string): number | undefined {
+  const [, count, unit] = /^([\d.]+)([MB])/.exec(size) ?? [];
+  return Number(count) * (unit === "B" ? 1e9 : 1e6) || undefined;
+}
 
 const lmStudio: ServerKind = {
   ...ollama,
@@ -147,7 +163,12 @@ const lmStudio: ServerKind = {
       factsOf(name) {
         const model = models.find(({ key, loaded_instances }) => key === name || loaded_instances[0]?.id === name);
         const config = model?.loaded_instances[0]?.config;
-        return { window: config?.context_length, slots: config?.parallel, sees: model?.capabilities?.vision };
+        return {
+          window: config?.context_length,
+          slots: config?.parallel,
+          sees: model?.capabilities?.vision,
+          parameters: parametersIn(model?.params_string ?? ""),
+        };
       },
     };
   },

@@ -24,6 +24,8 @@ export function faultIn(status: number | undefined, body: unknown): Fault {
 }
 
 export const UNREADABLE = faultIn(500, "unreadable stream");
+/** A network's sign-in page, or a proxy's: an outage, to be waited out. */
+export const WEB_PAGE = faultIn(undefined, "it answered with a web page");
 export const CUT_OFF = faultIn(undefined, "the reply was cut off");
 
 export type Cause =
