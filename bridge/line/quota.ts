@@ -32,7 +32,7 @@ export function createQuotaMeter(api: LineApi, clock: Clock) {
     const now = clock.now();
     const { start, end } = monthAround(now);
     const { used, refusedAt } = thisMonth();
-    const left = now - refusedAt < RECHECK_MS ? 0 : Math.max(0, limit - used);
+    const left = Math.abs(now - refusedAt) < RECHECK_MS ? 0 : Math.max(0, limit - used);
     return { limit, left, monthLeft: (end - now) / (end - start) };
   }
 

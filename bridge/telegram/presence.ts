@@ -16,6 +16,11 @@ const FIRST_DRAFT_MS = 300;
 const DRAFT_EVERY_MS = 1000;
 const CALL_SECONDS = 3;
 
+interface Pause {
+  since: number;
+  ms: number;
+}
+
 interface Showing {
   chat: string;
   target: Target;
@@ -30,9 +35,9 @@ interface Showing {
 export class Presences {
   readonly #showing = new Set<Showing>();
   readonly #draftsUnderWay = new Map<string, Promise<unknown>>();
-  /** By chat id: the soonest that its next draft may go, and the end of a wait that Telegram asked for. */
-  readonly #nextDraftAt = new Map<number, number>();
-  readonly #quietUntil = new Map<number, number>();
+  /** By chat id: the gap after its last draft, and a wait that Telegram asked for. */
+  readonly #draftGaps = new Map<number, Pause>();
+  readonly #quiet = new Map<number, Pause>();
 
   constructor(
     private readonly core: Core,
@@ -61,7 +66,7 @@ export class Presences {
   }
 
   keepQuiet(chatId: number, ms: number): void {
-    this.#quietUntil.set(chatId, this.core.clock.now() + ms);
+    this.#quiet.set(chatId, { since: this.core.clock.now(), ms });
   }
 
   endAll(): void {
@@ -78,7 +83,7 @@ export class Presences {
     const { clock } = this.core;
     const { target } = showing;
     showing.cancelTyping = clock.after(TYPING_EVERY_MS, () => this.#type(showing));
-    if (clock.now() < (this.#quietUntil.get(target.chat_id) ?? 0)) return;
+    if (this.#msLeft(this.#quiet.get(target.chat_id)) > 0) return;
     if (showing.markdown && !showing.draftsRefused) {
       if (clock.now() - showing.shownAt >= DRAFT_LASTS_MS) this.#planDraft(showing, 0);
       return;
@@ -99,7 +104,13 @@ export class Presences {
   }
 
   #msUntilDraft({ chat_id }: Target): number {
-    return Math.max(this.#nextDraftAt.get(chat_id) ?? 0, this.#quietUntil.get(chat_id) ?? 0) - this.core.clock.now();
+    return Math.max(this.#msLeft(this.#draftGaps.get(chat_id)), this.#msLeft(this.#quiet.get(chat_id)));
+  }
+
+  /** A pause that begins in the future is from before the clock was set back. */
+  #msLeft(pause: Pause | undefined): number {
+    const now = this.core.clock.now();
+    return pause && pause.since <= now ? pause.since + pause.ms - now : 0;
   }
 
   #sendDraft(showing: Showing): void {
@@ -112,7 +123,7 @@ export class Presences {
     if (!part) return;
 
     showing.shownAt = this.core.clock.now();
-    this.#nextDraftAt.set(target.chat_id, showing.shownAt + DRAFT_EVERY_MS);
+    this.#draftGaps.set(target.chat_id, { since: showing.shownAt, ms: DRAFT_EVERY_MS });
     const underWay = this.client
       .call("sendMessageDraft", { ...target, draft_id: draftId, ...formatted(part) }, { seconds: CALL_SECONDS })
       .then((outcome) => {

@@ -71,3 +71,14 @@ test("a group gets typing, kept alive, and no drafts", async () => {
   await telegram.until(() => telegram.callsTo("sendChatAction").length === 3);
   expect(await drafts()).toEqual([]);
 });
+
+test("drafts go on after the clock is set back", async () => {
+  const { presence, drafts, clock } = await rig();
+  presence.draft("one ");
+  await clock.advance(300);
+  await drafts();
+  clock.jump(-86_400_000);
+  presence.draft("two ");
+  await clock.advance(1000);
+  expect(await drafts()).toEqual(["one", "two"]);
+});
