@@ -1,4 +1,5 @@
-// The promises of a kill, each as a pure function from the evidence to its breaches.
+// The promises of a kill, each as a function from the evidence to its breaches.
+import Sqlite from "better-sqlite3";
 import { type Errand, resultOfStep, tagsIn } from "./errand.ts";
 import type { Heard } from "./owner.ts";
 
@@ -52,3 +53,30 @@ export function repeatsIn(heard: readonly Heard[]): { excused: string[]; others:
   }
   return repeats;
 }
+
+/** Read-only, so that recovering the file is left to the service. */
+export function reading<Value>(path: string, read: (db: Sqlite.Database) => Value): Value {
+  const db = new Sqlite(path, { readonly: true });
+  try {
+    return read(db);
+  } finally {
+    db.close();
+  }
+}
+
+export function damageIn(path: string): string[] {
+  try {
+    return reading(path, (db) => [
+      ...(db.prepare("PRAGMA integrity_check").pluck().all() as string[]).filter((line) => line !== "ok"),
+      ...db
+        .prepare("PRAGMA foreign_key_check")
+        .all()
+        .map((row) => JSON.stringify(row)),
+    ]);
+  } catch (error) {
+    return [String(error)];
+  }
+}
+
+export const rowsIn = (path: string, rows: string) =>
+  reading(path, (db) => db.prepare(`SELECT count(*) FROM ${rows}`).pluck().get() as number);

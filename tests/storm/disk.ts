@@ -3,9 +3,8 @@ import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { until } from "../fakes/open-world.ts";
-import { repeatsIn, unsettled, wrongEffects, wrongMails } from "./audit.ts";
+import { damageIn, repeatsIn, unsettled, wrongEffects, wrongMails } from "./audit.ts";
 import { answers, listen } from "./faults.ts";
-import { damageIn } from "./kills.ts";
 import { type Rig, type Storm, withRig } from "./rig.ts";
 import { scriptsFor } from "./traffic.ts";
 

@@ -1,9 +1,8 @@
 import { rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout } from "node:timers/promises";
-import Sqlite from "better-sqlite3";
 import { until } from "../fakes/open-world.ts";
-import { repeatsIn, unsettled, wrongEffects, wrongMails } from "./audit.ts";
+import { damageIn, reading, repeatsIn, unsettled, wrongEffects, wrongMails } from "./audit.ts";
 import { answers } from "./faults.ts";
 import { type Random, seeded, tally } from "./findings.ts";
 import type { Chat } from "./owner.ts";
@@ -35,33 +34,6 @@ const IN_FLIGHT = {
   "Telegram reply": "outbox WHERE chat LIKE 'telegram:%'",
   "LINE reply": "outbox WHERE chat LIKE 'line:%'",
 };
-
-/** Read-only, so that recovering the file is left to the service. */
-function reading<Value>(path: string, read: (db: Sqlite.Database) => Value): Value {
-  const db = new Sqlite(path, { readonly: true });
-  try {
-    return read(db);
-  } finally {
-    db.close();
-  }
-}
-
-export function damageIn(path: string): string[] {
-  try {
-    return reading(path, (db) => [
-      ...(db.prepare("PRAGMA integrity_check").pluck().all() as string[]).filter((line) => line !== "ok"),
-      ...db
-        .prepare("PRAGMA foreign_key_check")
-        .all()
-        .map((row) => JSON.stringify(row)),
-    ]);
-  } catch (error) {
-    return [String(error)];
-  }
-}
-
-export const rowsIn = (path: string, rows: string) =>
-  reading(path, (db) => db.prepare(`SELECT count(*) FROM ${rows}`).pluck().get() as number);
 
 const inFlightIn = (path: string) =>
   reading(path, (db) =>

@@ -1,13 +1,12 @@
 import { existsSync, readdirSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { median, percentile } from "../bench/figure.ts";
-import { unsettled } from "./audit.ts";
+import { damageIn, rowsIn, unsettled } from "./audit.ts";
 import type { Errand, Script } from "./errand.ts";
 import { megabytes } from "./findings.ts";
-import { damageIn, rowsIn } from "./kills.ts";
 import type { Chat } from "./owner.ts";
 import { type Rig, type Storm, withRig } from "./rig.ts";
-import { shell } from "./traffic.ts";
+import { shell, TWO_READS } from "./traffic.ts";
 
 const DAY_MS = 86_400_000;
 const CHATS: Chat[] = ["line", 1, 2, 3, 4];
@@ -15,16 +14,12 @@ const CHATS: Chat[] = ["line", 1, 2, 3, 4];
 const MESSAGES_A_SITTING = 500;
 const DAYS = 365;
 
-/** Each job changes a file, which makes a checkpoint, and has an output long enough to be saved. */
-const job = (tag: string): Script => ({
-  steps: [
-    shell(`echo ${tag} > latest.txt; seq 1 3000`),
-    {
-      name: "write_file",
-      args: { path: `notes/${Number.parseInt(tag.slice(1), 10) % 50}.txt`, content: tag, append: true },
-    },
-  ],
-});
+/** Each job changes a file, which makes a checkpoint. About one in four runs a command whose output has to be saved. */
+function job(tag: string): Script {
+  const serial = Number.parseInt(tag.slice(1), 10);
+  const note = { name: "write_file", args: { path: `notes/${serial % 20}.txt`, content: tag, append: true } };
+  return { steps: [serial % 4 === 0 ? shell("seq 1 3000") : TWO_READS[0]!, note] };
+}
 const lookUp = (): Script => ({ calls: [{ name: "read_file", args: { path: "a.txt" } }] });
 
 const filesIn = (folder: string) =>
