@@ -27,7 +27,16 @@ export async function startApp(options: CoreOptions & { service: boolean }): Pro
   /** Undone last first. */
   const undo: (() => unknown)[] = [lock.release];
   const close = async () => {
-    for (let step = undo.pop(); step; step = undo.pop()) await step();
+    // One part that fails to close must not leave the database open, or the lock held.
+    const failures: unknown[] = [];
+    for (let step = undo.pop(); step; step = undo.pop()) {
+      try {
+        await step();
+      } catch (error) {
+        failures.push(error);
+      }
+    }
+    if (failures.length > 0) throw failures[0];
   };
   try {
     const core = openCore(options);

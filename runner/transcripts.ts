@@ -1,4 +1,5 @@
 import type { Core } from "../core/core.ts";
+import { DAY_MS } from "../core/time.ts";
 import type { Message } from "../providers/model.ts";
 import type { Answered } from "./runner.ts";
 
@@ -45,10 +46,13 @@ export interface Progress {
 
 export const NO_PROGRESS: Progress = { rounds: 0, compactions: 0, stalls: 0, trail: [], sentBack: [] };
 
+const SILENT_CHAT_KEPT_MS = 400 * DAY_MS;
+/** An entry that is out of the model's view goes once this many have come after it. */
+const RETIRED_KEPT = 200_000;
 /** How much of the entries' JSON stays parsed: several full windows. */
 const PARSED_CHARACTERS = 2_000_000;
 
-/** Conversations as they were sent to the model. Entries are only added or retired, so the full history stays. */
+/** Conversations as they were sent to the model. Entries are added or retired, and never changed. */
 export class Transcripts {
   /** An entry never changes, and every round reads all that are in view. Which those are is always asked of the table. */
   readonly #parsed = new Map<number, StoredEntry>();
@@ -57,7 +61,7 @@ export class Transcripts {
   constructor(private readonly core: Core) {
     core.db.migrate("transcripts", [
       `CREATE TABLE transcripts (id TEXT PRIMARY KEY, progress TEXT NOT NULL, touched_at INTEGER NOT NULL) STRICT;
-       CREATE INDEX transcripts_by_age ON transcripts (touched_at) WHERE id NOT LIKE 'chat:%';
+       CREATE INDEX transcripts_by_age ON transcripts (id LIKE 'chat:%', touched_at);
        CREATE TABLE entries (
          id INTEGER PRIMARY KEY,
          transcript TEXT NOT NULL REFERENCES transcripts ON DELETE CASCADE,
@@ -127,9 +131,13 @@ export class Transcripts {
     });
   }
 
-  /** Chats are kept for good; a job's scratch work is not. */
+  /** Forgets jobs' scratch work from before `time`, and what is far older of chats. */
   forgetStepsBefore(time: number): void {
-    this.core.db.run("DELETE FROM transcripts WHERE id NOT LIKE 'chat:%' AND touched_at < ?", time);
+    const { db, clock } = this.core;
+    const forget = "DELETE FROM transcripts WHERE (id LIKE 'chat:%') = ? AND touched_at < ?";
+    db.run(forget, 0, time);
+    db.run(forget, 1, clock.now() - SILENT_CHAT_KEPT_MS);
+    db.run("DELETE FROM entries WHERE live = 0 AND id <= (SELECT max(id) FROM entries) - ?", RETIRED_KEPT);
   }
 
   #parse(id: number): StoredEntry {

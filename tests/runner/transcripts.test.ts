@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { DAY_MS } from "../../core/time.ts";
 import { Transcripts } from "../../runner/transcripts.ts";
 import { testCore } from "../fakes/core.ts";
 
@@ -16,4 +17,17 @@ test("an entry that was read and then rolled back is not seen in place of the ne
   expect(inView()).toEqual(["first"]);
   say("second");
   expect(inView()).toEqual(["first", "second"]);
+});
+
+test("a step's transcript goes long before a silent chat's", async () => {
+  const core = testCore();
+  const transcripts = new Transcripts(core);
+  const ids = ["step:1", "chat:a"];
+  for (const id of ids) transcripts.append(id, []);
+  const leftAfter = async (days: number) => {
+    await core.clock.advance(days * DAY_MS);
+    transcripts.forgetStepsBefore(core.clock.now() - 90 * DAY_MS);
+    return ids.filter((id) => transcripts.exists(id));
+  };
+  expect([await leftAfter(89), await leftAfter(300), await leftAfter(12)]).toEqual([ids, ["chat:a"], []]);
 });
