@@ -17,8 +17,11 @@ import Sqlite from "better-sqlite3";
 import { checkDatabase, Damaged, TooNew } from "../core/database.ts";
 import { codeOf, messageOf, SetupError } from "../core/errors.ts";
 import { takeLock } from "../core/lock.ts";
-import { type Environment, type Paths, pathsFor, resolvePath } from "../core/paths.ts";
+import { type Environment, isWithin, type Paths, pathsFor, resolvePath } from "../core/paths.ts";
+import { Secrets } from "../core/secrets.ts";
+import { Settings } from "../core/settings/settings.ts";
 import { DAY_MS } from "../core/time.ts";
+import { realPath } from "../runner/files/exact-path.ts";
 
 const BACKUPS = "backups";
 const SCRATCH = ".scratch-";
@@ -67,6 +70,12 @@ function copyDatabase(from: string, to: string): void {
   });
 }
 
+function isInWorkspace(env: Environment, { envFile, home, userHome }: Paths, path: string): boolean {
+  const workspace = resolvePath(new Settings(env, envFile, new Secrets()).get("LEGWORK_WORKSPACE"), userHome, userHome);
+  const isIn = (folder: string) => isWithin(realPath(path), realPath(folder));
+  return isIn(workspace) && !isIn(home);
+}
+
 /** `legwork backup`: one archive, consistent even while the service writes. Gives its path. */
 export async function backup(env: Environment, destination?: string): Promise<string> {
   const paths = pathsFor(env);
@@ -77,6 +86,9 @@ export async function backup(env: Environment, destination?: string): Promise<st
     !destination || destination.endsWith("/") || statSync(place, { throwIfNoEntry: false })?.isDirectory();
   const archive = isFolder ? join(place, `legwork-${stamp()}.tar.gz`) : place;
   if (existsSync(archive)) throw new SetupError(`${archive} exists, and was left alone. Give another name.`);
+  if (isInWorkspace(env, paths, archive)) {
+    throw new SetupError("A backup holds your keys, and the model can read the workspace. Give a place outside it.");
+  }
   checkDatabase(database);
 
   return inScratch(paths, async (copy) => {

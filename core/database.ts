@@ -80,6 +80,8 @@ export class Database {
   readonly #transact: Sqlite.Transaction<(work: () => unknown) => unknown>;
   readonly #seal: Seal;
   #isDamaged = false;
+  #onFull: (() => void) | undefined;
+  #frozenBy: unknown;
 
   /** A file that is damaged, or from a newer release, is refused before anything is written to it. */
   constructor(readonly path: string) {
@@ -133,7 +135,11 @@ export class Database {
 
   /** All or nothing, and safe from a killed process. `work` must be synchronous; transactions may nest. */
   transaction<Result>(work: () => Result): Result {
-    return this.#transact(work) as Result;
+    try {
+      return this.#transact(work) as Result;
+    } catch (error) {
+      throw this.#explained(error);
+    }
   }
 
   /** A transaction that also survives a power cut. It costs a disk flush: use it before telling the outside world. */
@@ -147,6 +153,11 @@ export class Database {
     }
   }
 
+  /** Once a write has found the disk full, all later ones fail too, so the file stays as a kill would have left it. */
+  freezeWhenFull(onFull: () => void): void {
+    this.#onFull = onFull;
+  }
+
   close(): void {
     if (!this.#sqlite.open) return;
     this.#sqlite.close();
@@ -157,15 +168,20 @@ export class Database {
     try {
       const statement = this.#statements.get(sql) ?? this.#sqlite.prepare(sql);
       this.#statements.set(sql, statement);
+      if (this.#frozenBy && !statement.readonly) throw this.#frozenBy;
       return act(statement);
     } catch (error) {
       throw this.#explained(error);
     }
   }
 
-  /** A failing disk can spoil a sealed file. Once that has been met, the next start checks all of it. */
   #explained(error: unknown): unknown {
+    if (this.#onFull && !this.#frozenBy && codeOf(error) === "SQLITE_FULL") {
+      this.#frozenBy = error;
+      this.#onFull();
+    }
     if (!isDamage(error)) return error;
+    // A failing disk can spoil a sealed file, so the next start checks all of it.
     this.#isDamaged = true;
     this.#seal.break();
     return new Damaged(this.path);

@@ -1,5 +1,5 @@
 import type { Core } from "../../core/core.ts";
-import { DAY_MS, HOUR_MS } from "../../core/time.ts";
+import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
 
 const KEPT_MS = 30 * DAY_MS;
 /** The owner may restart the server with the flag that it lacked, and being refused again costs next to nothing. */
@@ -18,6 +18,9 @@ export interface ModelLessons {
 
 /** What servers have taught us, kept across restarts. */
 export class Lessons {
+  /** Asked for several times a call. Each is read again after a while, so that what is old lapses. */
+  readonly #read = new Map<string, { until: number; lessons: ModelLessons }>();
+
   constructor(private readonly core: Core) {
     core.db.migrate("model-lessons", [
       `CREATE TABLE model_lessons (
@@ -27,6 +30,15 @@ export class Lessons {
   }
 
   about(base: string, id: string): ModelLessons {
+    const [key, now] = [`${base} ${id}`, this.core.clock.now()];
+    const read = this.#read.get(key);
+    if (read && read.until > now) return read.lessons;
+    const lessons = this.#load(base, id);
+    this.#read.set(key, { until: now + MINUTE_MS, lessons });
+    return lessons;
+  }
+
+  #load(base: string, id: string): ModelLessons {
     const { db, clock } = this.core;
     const model = `${new URL(base).host} ${id}`;
     const rows = db.all<{ name: string; value: number }>(

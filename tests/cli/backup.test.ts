@@ -43,6 +43,7 @@ test("a restore keeps what it replaces, and a broken archive changes nothing", a
   await world.stop();
   const archive = await backup(world.env);
   await expect(backup(world.env, archive)).rejects.toThrow("was left alone");
+  await expect(backup(world.env, "~/legwork/copies/")).rejects.toThrow("the model can read the workspace");
   world.write("~/.legwork/.env", "LEGWORK_MAX_STEPS=6\n");
 
   const [cut, foreign] = [join(world.userHome, "cut.tar.gz"), join(world.userHome, "foreign.tar.gz")];
