@@ -23,3 +23,5 @@ export async function timeEach(count: number, act: (index: number) => unknown): 
   }
   return samples;
 }
+
+export const rounded = (value: number) => Number(value.toFixed(value < 100 ? 1 : 0));

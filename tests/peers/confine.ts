@@ -15,8 +15,7 @@ export const CONFINED_HOME = "/home/owner";
 const SYSTEM = ["/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache", "/etc/ssl/certs"];
 const ACCOUNTS = ["/etc/passwd", "/etc/group", "/etc/hosts", "/etc/nsswitch.conf", "/etc/os-release"];
 const RELAYS = "/run/relays";
-/** With its own process ids, nothing that was started inside outlives it. */
-const APART = ["--unshare-net", "--unshare-pid", "--die-with-parent", "--dev", "/dev", "--proc", "/proc"];
+const APART = ["--unshare-net", "--die-with-parent", "--dev", "/dev"];
 
 /** Runs this command again with only loopback, and only the temporary folder to write in. It returns in that run. */
 export function stayOnLoopback(): void {
@@ -28,7 +27,8 @@ export function stayOnLoopback(): void {
   const again = [process.execPath, ...process.execArgv, ...process.argv.slice(1)];
   const { status, error } = spawnSync(
     "bwrap",
-    ["--ro-bind", "/", "/", "--bind", tmpdir(), tmpdir(), ...APART, ...again],
+    // Under a /proc of bubblewrap's own making, Legwork's sandbox could not start.
+    ["--ro-bind", "/", "/", "--bind", tmpdir(), tmpdir(), "--bind", "/proc", "/proc", ...APART, ...again],
     { stdio: "inherit", env: { ...process.env, LEGWORK_ON_LOOPBACK: "1" } },
   );
   if (error) console.error(`Peers run only on Linux, under bubblewrap: ${error.message}`);
@@ -64,7 +64,8 @@ export async function spawnConfined(
   const child = spawn(
     "bwrap",
     [
-      ...["--unshare-all", "--cap-drop", "ALL", "--new-session", "--hostname", "computer", ...APART, "--tmpfs", "/tmp"],
+      ...["--unshare-all", "--cap-drop", "ALL", "--new-session", "--hostname", "computer", ...APART],
+      ...["--proc", "/proc", "--tmpfs", "/tmp"],
       ...shown.flatMap((path) => ["--ro-bind-try", path, path]),
       ...["--ro-bind", sockets, RELAYS, "--bind", scratch, CONFINED_HOME, "--chdir", cwd],
       ...["bash", "--norc", "-c", [...ports.map(listen), 'exec "$@"'].join("\n"), "confined", command, ...args],
