@@ -63,9 +63,9 @@ export const undoLines = {
     ja: "書き込めませんでした（フォルダの権限と空き容量を確認してください）",
   },
   setAside: (folder: string, days: number): Line => ({
-    en: `What this removed or replaced is kept for ${days} days in ${code(folder)}.`,
-    zh: `這次移除或換掉的檔案，會在 ${code(folder)} 保留 ${days} 天。`,
-    ja: `削除または置き換えたファイルは、${code(folder)} に ${days} 日間保存します。`,
+    en: `In case any of it was your own work, what this removed or replaced is kept for up to ${days} days in ${code(folder)}.`,
+    zh: `怕其中有你自己改的內容，這次移除或換掉的檔案會在 ${code(folder)} 保留最多 ${days} 天。`,
+    ja: `ご自身の編集が含まれていた場合に備え、削除または置き換えたファイルは ${code(folder)} に最長 ${days} 日間保存します。`,
   }),
   andMore: (count: number): Line => ({ en: `and ${count} more`, zh: `還有 ${count} 個`, ja: `ほか ${count} 件` }),
   tryAgain: { en: "Try undo again", zh: "再還原一次", ja: "もう一度戻す" },
@@ -75,14 +75,14 @@ export const undoLines = {
     ja: `始める前に：${code(folder)} のファイルは ${most} 個を超えるため、そこでのコマンドの変更は /undo で戻せません。`,
   }),
   overwriting: (folder: string, files: number): Line => ({
-    en: `Before I start: ${code(folder)} is too large to copy whole. For ${largeFiles(files)} there, /undo covers moving and deleting, but not overwriting.`,
-    zh: `先說一聲：${code(folder)} 太大，無法整個備份。其中 ${files} 個檔案被移動或刪除可以 /undo，被覆寫則不行。`,
-    ja: `始める前に：${code(folder)} は大きすぎて全体をコピーできません。${files} 個のファイルは、移動と削除なら /undo で戻せますが、上書きは戻せません。`,
+    en: `Before I start: ${code(folder)} is too large to copy whole. For ${largeFiles(files)} there, /undo covers moving and deleting, but may not bring back what a program overwrites.`,
+    zh: `先說一聲：${code(folder)} 太大，無法整個備份。其中 ${files} 個檔案被移動或刪除都能 /undo，但被程式覆寫的內容不一定救得回來。`,
+    ja: `始める前に：${code(folder)} は大きすぎて全体をコピーできません。${files} 個のファイルは、移動と削除なら /undo で戻せますが、プログラムによる上書きは戻せないことがあります。`,
   }),
   deleting: (folder: string, files: number): Line => ({
-    en: `Before I start: I cannot keep a copy of ${largeFiles(files)} in ${code(folder)}. /undo covers moving them, but not deleting or overwriting.`,
-    zh: `先說一聲：${code(folder)} 裡有 ${files} 個檔案無法保留副本。移動可以 /undo，刪除或覆寫則不行。`,
-    ja: `始める前に：${code(folder)} の ${files} 個のファイルはコピーを保存できません。移動は /undo で戻せますが、削除と上書きは戻せません。`,
+    en: `Before I start: I cannot keep a copy of ${largeFiles(files)} in ${code(folder)}. /undo covers moving them, but may not bring them back once deleted or overwritten.`,
+    zh: `先說一聲：${code(folder)} 裡有 ${files} 個檔案無法保留副本。移動可以 /undo，但刪除或覆寫後不一定救得回來。`,
+    ja: `始める前に：${code(folder)} の ${files} 個のファイルはコピーを保存できません。移動は /undo で戻せますが、削除と上書きは戻せないことがあります。`,
   }),
   noCheckpoint: (cause: string): Line => ({
     en: `I could not take a checkpoint, so /undo will not cover the next change: ${plain(cause)}`,

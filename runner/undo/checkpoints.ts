@@ -6,6 +6,7 @@ import type { Cancel } from "../../core/clock.ts";
 import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
 import type { Notify } from "../../core/notice.ts";
+import { MINUTE_MS } from "../../core/time.ts";
 import type { Line } from "../../core/wording/line.ts";
 import { undoLines } from "../../core/wording/undo.ts";
 import type { Changes, Confinement } from "../confinement.ts";
@@ -14,18 +15,26 @@ import { sizeOf } from "../files/file-tool.ts";
 import type { Scope } from "../scope.ts";
 import type { Effect } from "../tool.ts";
 import { isListed } from "./changes.ts";
-import { dropCheckpoint, KEPT_DAYS, KEPT_MS, prune, tidy, type Undoing, undoCheckpoint } from "./history.ts";
+import { onlyReads, targetsOf } from "./foresight.ts";
+import {
+  dropCheckpoint,
+  KEPT_DAYS,
+  KEPT_MS,
+  pruneCopies,
+  pruneHistory,
+  tidy,
+  type Undoing,
+  undoCheckpoint,
+} from "./history.ts";
+import { type Gap, keepTargets } from "./keep.ts";
 import { type Checkpoint, Ledger } from "./ledger.ts";
-import { type Gap, LIMITS, type Limits, type Surveyor, survey } from "./survey.ts";
+import { LIMITS, type Limits, type Surveyor, survey } from "./survey.ts";
 import { Vault } from "./vault.ts";
+import { Watches } from "./watches.ts";
 
 export const FREE_SPACE_ACTION = "undo-free";
-/**
- * The owner may save a file between two commands, so a later command takes a checkpoint of its own, unless the last
- * is younger than this many times what it cost.
- */
-const FRESH_FACTOR = 20;
-const MOST_FRESH_MS = 60_000;
+/** How long a large folder is watched. Then the whole of it is looked at, and nothing more is spent on it. */
+const WATCHED_MS = 10 * MINUTE_MS;
 /** After a command, a pause this long is used to look at what it did, before the owner's edits mix with it. */
 const PAUSE_MS = 2000;
 const NOTABLE_BYTES = 1_000_000_000;
@@ -35,11 +44,11 @@ export type UndoOutcome = ({ kind: "undone" } & Undoing) | { kind: "nothing" | "
 export class Checkpoints implements Changes {
   readonly #by: Surveyor;
   #queue: Promise<unknown> = Promise.resolve();
-  /** The works that have not settled, with the paths that each has a checkpoint of. */
-  readonly #open = new Map<string, { scope: Scope; roots: Set<string> }>();
+  /** The works that have not settled, with the paths that each may be changing. */
+  readonly #open = new Map<string, { scope: Scope; roots: string[] }>();
   readonly #running = new WeakMap<readonly Effect[], { id: number; roots: string[] }>();
-  #last?: { work: string; freshUntil: number };
   #cancelLook?: Cancel;
+  #cancelSweep?: Cancel;
   #closed = false;
 
   constructor(
@@ -50,20 +59,18 @@ export class Checkpoints implements Changes {
   ) {
     const home = realPath(core.paths.home);
     const mayEnter = (folder: string) => folder !== home && confinement.mayRead(folder);
-    this.#by = { core, ledger: new Ledger(core.db), vault: new Vault(join(home, "undo")), limits, mayEnter };
+    const [ledger, vault] = [new Ledger(core.db), new Vault(join(home, "undo"))];
+    this.#by = { core, ledger, vault, watches: new Watches(), limits, mayEnter };
     // A call that the last process never ended is taken to have lasted as long as one may.
     const longest = core.settings.get("LEGWORK_TOOL_SECONDS") * 1000;
-    for (const { id, startedAt, endedAt } of this.#by.ledger.activities()) {
-      if (endedAt === null) this.#by.ledger.end(id, Math.min(Date.now(), startedAt + longest));
+    for (const { id, startedAt, endedAt } of ledger.activities()) {
+      if (endedAt === null) ledger.end(id, Math.min(Date.now(), startedAt + longest));
     }
   }
 
   /** Records what the last process left unrecorded, and drops what has expired. */
   start(): Promise<void> {
-    return this.#inTurn(async () => {
-      await this.#catchUp();
-      await this.#pruneIfIdle();
-    }).catch(this.#report);
+    return this.#inTurn(() => this.#sweep()).catch(this.#report);
   }
 
   before = async (effects: readonly Effect[], scope: Scope): Promise<void> => {
@@ -74,22 +81,13 @@ export class Checkpoints implements Changes {
     const roots = [...folders, ...written.map(firstMissing)];
     if (roots.length === 0) return;
     await this.#inTurn(async () => {
-      const open = this.#open.get(scope.work) ?? { scope, roots: new Set<string>() };
-      this.#open.set(scope.work, open);
-      const now = this.core.clock.now();
-      const fresh = this.#last?.work === scope.work && now < this.#last.freshUntil;
-      const due = fresh && written.length === 0 ? roots.filter((root) => !open.roots.has(root)) : roots;
-      if (!fresh) open.roots.clear();
+      this.#open.set(scope.work, { scope, roots });
       if (folders.length > 0) this.#cancelLook?.();
-      for (const root of due) {
-        open.roots.add(root);
-        ledger.useRoot(root, now);
-      }
-      if (due.length > 0) {
-        const gaps = fresh ? await this.#survey(due) : await this.#catchUp(due);
-        for (const [root, gap] of gaps) if (folders.includes(root)) this.#warn(root, gap, scope);
-        const freshMs = Math.min((this.core.clock.now() - now) * FRESH_FACTOR, MOST_FRESH_MS);
-        if (!fresh) this.#last = { work: scope.work, freshUntil: now + freshMs };
+      for (const root of roots) ledger.useRoot(root, this.core.clock.now());
+      const gaps = await this.#catchUp(roots);
+      for (const [root, gap] of gaps) if (folders.includes(root)) this.#warn(root, gap, scope);
+      for (const effect of effects) {
+        if (effect.kind === "command") await keepTargets(this.#by, targetsOf(effect.command, this.core, folders));
       }
       const text = [...commands, ...written].join("\n");
       this.#running.set(effects, { roots, id: ledger.begin({ work: scope.work, roots, text, startedAt: Date.now() }) });
@@ -120,12 +118,11 @@ export class Checkpoints implements Changes {
     return this.#inTurn(async () => {
       const scope = this.#open.get(work)?.scope;
       this.#open.delete(work);
-      if (this.#last?.work === work) this.#last = undefined;
       if (hasActed()) await this.#catchUp();
       const checkpoint = ledger.checkpointOf(work);
       const changes = checkpoint ? await tidy(this.#by, checkpoint) : [];
       if (scope && checkpoint) this.#offerSpace(scope, checkpoint.bytes);
-      await this.#pruneIfIdle();
+      await this.#prune();
       return changes.filter(isListed).map(({ path, before, after }) => {
         return { path, how: before === null ? "added" : after === null ? "removed" : "changed" } as const;
       });
@@ -143,7 +140,7 @@ export class Checkpoints implements Changes {
   /** The work that changed files last. */
   newest(): Promise<string | undefined> {
     return this.#inTurn(async () => {
-      await this.#catchUp();
+      await this.#sweep();
       for (const checkpoint of this.list()) if ((await tidy(this.#by, checkpoint)).length > 0) return checkpoint.work;
       return undefined;
     });
@@ -152,13 +149,13 @@ export class Checkpoints implements Changes {
   undo(work: string): Promise<UndoOutcome> {
     const { ledger } = this.#by;
     return this.#inTurn(async () => {
-      await this.#catchUp();
+      await this.#sweep();
       if (ledger.activities().some((activity) => activity.work === work)) return { kind: "busy" };
       const checkpoint = ledger.checkpointOf(work);
       if (!checkpoint) return { kind: "nothing" };
       const undoing = await undoCheckpoint(this.#by, checkpoint);
       // A command of another work may be running, and must not be credited with what was just put back.
-      await survey(this.#by, this.#atRisk(), this.#atRisk(), []);
+      await survey(this.#by, this.#atRisk(), { atRisk: this.#atRisk(), isLast: true, isUndo: true });
       return { kind: "undone", ...undoing };
     });
   }
@@ -166,6 +163,7 @@ export class Checkpoints implements Changes {
   /** Gives up a work's checkpoint, and the disk space that it holds. False when there is none. */
   discard(work: string): Promise<boolean> {
     return this.#inTurn(async () => {
+      await this.#sweep();
       const checkpoint = this.#by.ledger.checkpointOf(work);
       if (checkpoint) await dropCheckpoint(this.#by, checkpoint);
       return checkpoint !== undefined;
@@ -175,7 +173,13 @@ export class Checkpoints implements Changes {
   async close(): Promise<void> {
     this.#closed = true;
     this.#cancelLook?.();
-    await this.#queue;
+    this.#cancelSweep?.();
+    await this.#inTurn(async () => {
+      const { watches, vault } = this.#by;
+      const holdsLinks = !watches.isEmpty && this.#open.size === 0;
+      watches.clear();
+      if (holdsLinks) await vault.dropLinks();
+    }).catch(this.#report);
   }
 
   #inTurn<Result>(act: () => Promise<Result>): Promise<Result> {
@@ -184,13 +188,30 @@ export class Checkpoints implements Changes {
     return result;
   }
 
-  #survey(roots: readonly string[]): Promise<Map<string, Gap>> {
-    return survey(this.#by, roots, this.#atRisk());
+  async #survey(roots: readonly string[]): Promise<Map<string, Gap>> {
+    try {
+      return await survey(this.#by, roots, { atRisk: this.#atRisk() });
+    } finally {
+      if (!this.#by.watches.isEmpty && !this.#closed) {
+        this.#cancelSweep ??= this.core.clock.after(WATCHED_MS, () => void this.start());
+      }
+    }
+  }
+
+  /** Ends the watches, and looks at the whole of every folder that a call may have changed. */
+  async #sweep(): Promise<void> {
+    const { ledger, watches } = this.#by;
+    this.#cancelSweep?.();
+    this.#cancelSweep = undefined;
+    watches.clear();
+    const roots = [...ledger.activities(), ...ledger.activities("glanced")].flatMap((activity) => activity.roots);
+    await survey(this.#by, roots, { atRisk: this.#atRisk(), isLast: true });
+    await this.#prune();
   }
 
   #atRisk(): string[] {
     const running = this.#by.ledger.activities().filter(({ endedAt }) => endedAt === null);
-    return [...this.#open.values(), ...running].flatMap(({ roots }) => [...roots]);
+    return [...this.#open.values(), ...running].flatMap(({ roots }) => roots);
   }
 
   /** Looks at everything that a call may have changed since the last look, and at `more`. */
@@ -198,8 +219,11 @@ export class Checkpoints implements Changes {
     return this.#survey([...more, ...this.#by.ledger.activities().flatMap(({ roots }) => roots)]);
   }
 
-  async #pruneIfIdle(): Promise<void> {
-    if (this.#open.size === 0 && this.#by.ledger.activities().length === 0) await prune(this.#by);
+  async #prune(): Promise<void> {
+    const { ledger, watches } = this.#by;
+    const underWay = new Set([...this.#open.keys(), ...ledger.activities().map(({ work }) => work)]);
+    await pruneHistory(this.#by, underWay);
+    if (underWay.size === 0 && watches.isEmpty) await pruneCopies(this.#by);
   }
 
   #warn(root: string, gap: Gap, scope: Scope): void {
@@ -232,4 +256,7 @@ const firstMissing = (path: string): string => (existsSync(dirname(path)) ? path
 
 /** The text of each effect that can change files which it does not declare. */
 const commandsIn = (effects: readonly Effect[]) =>
-  effects.flatMap((effect) => (effect.kind === "command" ? effect.command : effect.kind === "mcp" ? effect.input : []));
+  effects.flatMap((effect) => {
+    if (effect.kind === "command") return onlyReads(effect.command) ? [] : effect.command;
+    return effect.kind === "mcp" ? effect.input : [];
+  });

@@ -1,4 +1,5 @@
 import { existsSync } from "node:fs";
+import { rm } from "node:fs/promises";
 import { DAY_MS } from "../../core/time.ts";
 import { isUnder } from "../gate/places.ts";
 import { isListed, movesIn, undoable } from "./changes.ts";
@@ -10,9 +11,10 @@ import type { OldVersion } from "./vault.ts";
 
 export const KEPT_DAYS = 7;
 export const KEPT_MS = KEPT_DAYS * DAY_MS;
-const KEPT_CHECKPOINTS = 20;
-/** The newest checkpoint is kept whatever its size. */
-const KEPT_BYTES = 5_000_000_000;
+/** For checkpoints, and again for what undos took away. */
+const KEPT_HISTORY = { count: 20, bytes: 5_000_000_000 };
+/** For the copies of folders and files as they are now, which only spare the next checkpoint some work. */
+const KEPT_ROOTS = { count: 200, bytes: 1_000_000_000 };
 
 /** The paths that met each fate. */
 export type Undone = Partial<Record<Fate, string[]>>;
@@ -57,7 +59,13 @@ export async function undoCheckpoint(by: Surveyor, checkpoint: Checkpoint): Prom
   const { core, ledger, vault, limits } = by;
   const changes = await tidy(by, checkpoint);
   const listed = new Set(changes.filter(isListed));
-  const aside = vault.newAside(core.clock.now());
+  const made = new Set(changes.map(({ after }) => after));
+  for (const { before } of movesIn(changes).keys()) made.delete(before);
+  const bytes = [...made].reduce(
+    (sum, stamp) => sum + (stamp && kindOf(stamp) === "file" ? fileFacts(stamp).size : 0),
+    0,
+  );
+  const aside = vault.newAside(core.clock.now(), bytes);
   const fates = await restore(changes, {
     find: (stamp) => vault.find(checkpoint.id, stamp),
     setAside: (path) => vault.setAside(path, aside, limits.fileBytes),
@@ -87,23 +95,40 @@ export async function dropCheckpoint({ ledger, vault }: Surveyor, { id }: Checkp
   ledger.drop(id);
 }
 
-/** Keeps the history within its bounds. Call it only while no work is changing files. */
-export async function prune(by: Surveyor): Promise<void> {
-  const { core, ledger, vault } = by;
-  const since = core.clock.now() - KEPT_MS;
-  await vault.dropLinks();
-  await vault.dropSetAside(since, KEPT_CHECKPOINTS);
+/** Of a list with the newest first, those that are too old, too many or too large. The newest may be of any size. */
+function expired<Kept extends { usedAt: number; bytes: number }>(
+  all: readonly Kept[],
+  most: { count: number; bytes: number },
+  now: number,
+): Kept[] {
   let bytes = 0;
-  for (const [rank, checkpoint] of ledger.checkpoints().entries()) {
-    const tooMuch = rank >= KEPT_CHECKPOINTS || (rank > 0 && bytes + checkpoint.bytes > KEPT_BYTES);
-    if (tooMuch || checkpoint.changedAt < since) await dropCheckpoint(by, checkpoint);
-    else if (rank > 0) bytes += checkpoint.bytes;
-  }
+  return all.filter((one, rank) => {
+    const counted = rank > 0 ? one.bytes : 0;
+    if (rank >= most.count || bytes + counted > most.bytes || one.usedAt < now - KEPT_MS) return true;
+    bytes += counted;
+    return false;
+  });
+}
 
+/** Keeps the history within its bounds, but for the checkpoints of works that are `underWay`. */
+export async function pruneHistory(by: Surveyor, underWay: ReadonlySet<string>): Promise<void> {
+  const { core, ledger, vault } = by;
+  for (const { folder } of expired(vault.asides(), KEPT_HISTORY, core.clock.now())) {
+    await rm(folder, { recursive: true, force: true });
+  }
+  for (const checkpoint of expired(ledger.checkpoints(), KEPT_HISTORY, core.clock.now())) {
+    if (!underWay.has(checkpoint.work)) await dropCheckpoint(by, checkpoint);
+  }
+}
+
+/** Lets go of the links, and of the copies of folders that are out of use. No work or watch may be relying on them. */
+export async function pruneCopies({ core, ledger, vault }: Surveyor): Promise<void> {
+  await vault.dropLinks();
   const roots = ledger.roots();
+  const old = new Set(expired(roots, KEPT_ROOTS, core.clock.now()));
   const pace = pacer();
-  for (const { path: root } of roots.filter(({ usedAt }) => usedAt < since)) {
-    const unused = !roots.some(({ path, usedAt }) => usedAt >= since && isUnder(root, path));
+  for (const { path: root } of old) {
+    const unused = !roots.some((other) => !old.has(other) && isUnder(root, other.path));
     for (const { path, stamp } of unused ? ledger.knownUnder(root).values() : []) {
       vault.dropCopy(path, stamp);
       await pace();

@@ -8,7 +8,7 @@ export interface Change {
   after: Stamp | null;
 }
 
-/** A tool call that could change files, kept until its folders have been looked at. Times are the system's. */
+/** A tool call that could change files, kept until the whole of its folders has been looked at. Times are the system's. */
 export interface Activity {
   id: number;
   work: string;
@@ -22,7 +22,8 @@ export interface Activity {
 export interface Checkpoint {
   id: number;
   work: string;
-  changedAt: number;
+  /** When its work last changed a file. */
+  usedAt: number;
   /** The size of the old versions that it holds. */
   bytes: number;
 }
@@ -41,10 +42,13 @@ export class Ledger {
   constructor(private readonly db: Database) {
     db.migrate("undo", [
       `CREATE TABLE undo_known (path TEXT PRIMARY KEY, stamp TEXT NOT NULL, copied INTEGER NOT NULL) STRICT, WITHOUT ROWID;
-       CREATE TABLE undo_roots (path TEXT PRIMARY KEY, used_at INTEGER NOT NULL, warning TEXT, warned_at INTEGER) STRICT;
+       CREATE TABLE undo_roots (
+         path TEXT PRIMARY KEY, used_at INTEGER NOT NULL, bytes INTEGER NOT NULL DEFAULT 0, warning TEXT,
+         warned_at INTEGER) STRICT;
        CREATE TABLE undo_activities (
          id INTEGER PRIMARY KEY AUTOINCREMENT, work TEXT NOT NULL, roots TEXT NOT NULL, text TEXT NOT NULL,
-         started_at INTEGER NOT NULL, ended_at INTEGER) STRICT;
+         started_at INTEGER NOT NULL, ended_at INTEGER, glanced INTEGER NOT NULL DEFAULT 0) STRICT;
+       CREATE INDEX undo_activities_by_state ON undo_activities (glanced);
        CREATE TABLE undo_checkpoints (
          id INTEGER PRIMARY KEY AUTOINCREMENT, work TEXT NOT NULL UNIQUE, changed_at INTEGER NOT NULL,
          turn INTEGER NOT NULL, bytes INTEGER NOT NULL DEFAULT 0, tried INTEGER NOT NULL DEFAULT 0) STRICT;
@@ -58,6 +62,11 @@ export class Ledger {
   knownUnder(root: string): Map<string, Known> {
     const rows = this.db.all<Known>(`SELECT path, stamp, copied FROM undo_known WHERE ${AT_OR_UNDER}`, { root });
     return new Map(rows.map((row) => [row.path, row]));
+  }
+
+  uncopiedFileAt(path: string): Stamp | undefined {
+    const sql = "SELECT stamp FROM undo_known WHERE path = ? AND NOT copied AND stamp LIKE 'file:%'";
+    return this.db.get<Known>(sql, path)?.stamp;
   }
 
   know(path: string, stamp: Stamp | null): void {
@@ -79,8 +88,18 @@ export class Ledger {
     );
   }
 
-  roots(): { path: string; usedAt: number }[] {
-    return this.db.all("SELECT path, used_at AS usedAt FROM undo_roots");
+  /** The size of the copies that are kept of a root's files as they are now. */
+  copiedBytes(root: string): number {
+    return this.db.get<{ bytes: number }>("SELECT bytes FROM undo_roots WHERE path = ?", root)?.bytes ?? 0;
+  }
+
+  setCopiedBytes(root: string, bytes: number): void {
+    this.db.run("UPDATE undo_roots SET bytes = @bytes WHERE path = @root AND bytes <> @bytes", { root, bytes });
+  }
+
+  /** Last used first. */
+  roots(): { path: string; usedAt: number; bytes: number }[] {
+    return this.db.all("SELECT path, used_at AS usedAt, bytes FROM undo_roots ORDER BY used_at DESC");
   }
 
   forgetRoot(root: string, contentsToo: boolean): void {
@@ -104,11 +123,17 @@ export class Ledger {
     this.db.run("UPDATE undo_activities SET ended_at = ? WHERE id = ?", endedAt, id);
   }
 
-  activities(): Activity[] {
-    const sql = "SELECT id, work, roots, text, started_at AS startedAt, ended_at AS endedAt FROM undo_activities";
+  /** The calls that no look has followed yet, or those `glanced` at only where the system told of a change. */
+  activities(state: "unseen" | "glanced" = "unseen"): Activity[] {
+    const sql = `SELECT id, work, roots, text, started_at AS startedAt, ended_at AS endedAt
+                 FROM undo_activities WHERE glanced = ?`;
     return this.db
-      .all<Omit<Activity, "roots"> & { roots: string }>(sql)
+      .all<Omit<Activity, "roots"> & { roots: string }>(sql, Number(state === "glanced"))
       .map((row) => ({ ...row, roots: JSON.parse(row.roots) as string[] }));
+  }
+
+  markGlanced(id: number): void {
+    this.db.run("UPDATE undo_activities SET glanced = 1 WHERE id = ?", id);
   }
 
   retire(id: number): void {
@@ -126,13 +151,11 @@ export class Ledger {
 
   /** Newest first. `tried` ones hold only what an undo failed to put back. */
   checkpoints(): (Checkpoint & { tried: 0 | 1 })[] {
-    return this.db.all(
-      "SELECT id, work, changed_at AS changedAt, bytes, tried FROM undo_checkpoints ORDER BY turn DESC",
-    );
+    return this.db.all("SELECT id, work, changed_at AS usedAt, bytes, tried FROM undo_checkpoints ORDER BY turn DESC");
   }
 
   checkpointOf(work: string): Checkpoint | undefined {
-    return this.db.get("SELECT id, work, changed_at AS changedAt, bytes FROM undo_checkpoints WHERE work = ?", work);
+    return this.db.get("SELECT id, work, changed_at AS usedAt, bytes FROM undo_checkpoints WHERE work = ?", work);
   }
 
   setBytes(id: number, bytes: number): void {

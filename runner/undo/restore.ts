@@ -155,8 +155,9 @@ function place(path: string, stamp: Stamp, version: OldVersion | undefined): voi
       if (version) {
         const { mode, mtime } = fileFacts(stamp);
         fs.chmodSync(version.file, mode);
-        if (version.as === "link") fs.linkSync(version.file, scratch);
-        else {
+        if (version.as === "link" && fs.statSync(version.file).dev === fs.statSync(dirname(name)).dev) {
+          fs.linkSync(version.file, scratch);
+        } else {
           fs.copyFileSync(version.file, scratch, fs.constants.COPYFILE_EXCL);
           fs.lutimesSync(scratch, mtime / 1000, mtime / 1000);
         }

@@ -59,14 +59,14 @@ export function stampAt(path: string): Stamp | null {
 
 export const withoutMode = (stamp: Stamp | null) => stamp?.replace(/^(file:[^:]+:[^:]+):\d+/, "$1");
 
-/** `root` and all under it, or undefined past `most` entries. Links are not followed. */
+/** These paths and all under them, or undefined past `most` entries. Links are not followed. */
 export async function scan(
-  root: string,
+  paths: readonly string[],
   mayEnter: (folder: string) => boolean,
   most: number,
 ): Promise<Map<string, Entry> | undefined> {
   const entries = new Map<string, Entry>();
-  const waiting = [root];
+  const waiting = [...paths];
   for (let path = waiting.pop(); path !== undefined; path = waiting.pop()) {
     const entry = entryAt(path);
     if (!entry) continue;

@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { atEntry, openFile, pinned, readWhole } from "../files/exact-path.ts";
 import { fileFacts, fileStamp, namesIn, pacer, type Stamp } from "./scan.ts";
 
-/** A `link` shares its content with the owner's file: it costs no space, but lasts only while nothing writes into it. */
+/** Unless unshared, a `link` is the owner's very file: it costs no space, but lasts only while nothing writes into it. */
 export interface OldVersion {
   file: string;
   as: "copy" | "link";
@@ -25,6 +25,27 @@ function attempt(act: () => void): boolean {
   }
 }
 
+/** False, with nothing left at `copy`, unless the file had this stamp throughout. */
+async function copyVersion(path: string, stamp: Stamp, copy: string): Promise<boolean> {
+  try {
+    const { fd, stats } = openFile(path);
+    try {
+      if (stats.size <= MOST_COPIED_AT_ONCE) fs.writeFileSync(copy, fs.readFileSync(fd), { mode: 0o600 });
+      else {
+        await rm(copy, { force: true });
+        await copyFile(pinned(fd, path), copy, fs.constants.COPYFILE_FICLONE);
+      }
+      if (fileStamp(fs.fstatSync(fd)) !== stamp) throw new Error("it changed while it was read");
+    } finally {
+      fs.closeSync(fd);
+    }
+    return true;
+  } catch {
+    attempt(() => fs.unlinkSync(copy));
+    return false;
+  }
+}
+
 /**
  * Old content, in the data folder. `copies/` and `links/` hold files as they are now; when a work changes one, its
  * old version joins that work's folder in `history/`. `undone/` has what each undo took away.
@@ -39,23 +60,20 @@ export class Vault {
     return (bavail * bsize) / 4;
   }
 
-  async copy(path: string, stamp: Stamp): Promise<boolean> {
-    const copy = this.#copyOf(path, stamp);
-    try {
-      const { fd, stats } = openFile(path);
-      try {
-        this.dropCopy(path, stamp);
-        if (stats.size <= MOST_COPIED_AT_ONCE) fs.writeFileSync(copy, fs.readFileSync(fd), { mode: 0o600 });
-        else await copyFile(pinned(fd, path), copy, fs.constants.COPYFILE_FICLONE);
-        if (fileStamp(fs.fstatSync(fd)) !== stamp) throw new Error("it changed while it was read");
-      } finally {
-        fs.closeSync(fd);
-      }
-      return true;
-    } catch {
-      attempt(() => this.dropCopy(path, stamp));
-      return false;
-    }
+  copy(path: string, stamp: Stamp): Promise<boolean> {
+    return copyVersion(path, stamp, this.#copyOf(path, stamp));
+  }
+
+  /** Puts a copy where the file's link goes, to be held for as long. False when it made none. */
+  async unshare(path: string, stamp: Stamp): Promise<boolean> {
+    const link = this.#linkOf(stamp);
+    const [held, theirs] = [link, path].map((file) => fs.lstatSync(file, { throwIfNoEntry: false }));
+    if (held && (held.ino !== theirs?.ino || held.dev !== theirs.dev)) return false;
+    const [scratch, seconds] = [`${link}.new`, fileFacts(stamp).mtime / 1000];
+    if (!(await copyVersion(path, stamp, scratch))) return false;
+    fs.utimesSync(scratch, seconds, seconds);
+    fs.renameSync(scratch, link);
+    return true;
   }
 
   /** False on another disk, and on one without hard links. */
@@ -68,7 +86,7 @@ export class Vault {
     fs.rmSync(this.#copyOf(path, stamp), { force: true });
   }
 
-  /** Links are held only while work runs, or deleting a file would not free its space. */
+  /** Links are held only while commands are expected, or deleting a file would not free its space. */
   dropLinks(): Promise<void> {
     return this.#empty(join(this.folder, "links"));
   }
@@ -97,9 +115,9 @@ export class Vault {
     if (wanted.size === 0) await rm(this.#historyOf(checkpoint), { recursive: true, force: true });
   }
 
-  /** A folder, not yet made, for what one undo takes away. */
-  newAside(now: number): string {
-    return join(this.folder, "undone", `${now}-${randomBytes(2).toString("hex")}`);
+  /** A folder, not yet made, for what one undo takes away. Its name records when, and at most how much. */
+  newAside(now: number, bytes: number): string {
+    return join(this.folder, "undone", `${now}-${bytes}-${randomBytes(2).toString("hex")}`);
   }
 
   /** Keeps a file that an undo is about to take away, under its own path, in case it was wanted after all. */
@@ -112,13 +130,16 @@ export class Vault {
     });
   }
 
-  /** Keeps what the newest undos took away, and none from before `since`. */
-  async dropSetAside(since: number, most: number): Promise<void> {
-    const folder = join(this.folder, "undone");
-    for (const [rank, name] of namesIn(folder).sort().reverse().entries()) {
-      if (rank < most && Number.parseInt(name, 10) >= since) continue;
-      await rm(join(folder, name), { recursive: true, force: true });
-    }
+  /** What each undo took away, newest first. */
+  asides(): { folder: string; usedAt: number; bytes: number }[] {
+    const undone = join(this.folder, "undone");
+    return namesIn(undone)
+      .sort()
+      .reverse()
+      .map((name) => {
+        const [usedAt = 0, bytes = 0] = name.split("-").map(Number);
+        return { folder: join(undone, name), usedAt, bytes };
+      });
   }
 
   async #empty(folder: string, spare: (file: string) => boolean = () => false): Promise<void> {

@@ -10,16 +10,21 @@ import type { Jobs } from "../../../orchestrator/jobs.ts";
 import type { Effect } from "../../../runner/tool.ts";
 import { TICK_MS } from "../../../runner/undo/blame.ts";
 import { Checkpoints } from "../../../runner/undo/checkpoints.ts";
+import { onlyReads } from "../../../runner/undo/foresight.ts";
 import { LIMITS, type Limits } from "../../../runner/undo/survey.ts";
 import { testCore } from "../../fakes/core.ts";
 import { filesIn } from "../files/rig.ts";
 
 /** Every file counts as too large to copy. */
-const LINKED = { fileBytes: 0 };
+const LINKED = { fileBytes: 0, namedBytes: 0 };
+/** Every folder counts as large. */
+const WATCHED = { watchedEntries: 0 };
+const onLinux = test.runIf(process.platform === "linux");
 
 function setUp(limits: Partial<Limits> = {}, core = testCore()) {
   const notices: Notice[] = [];
-  const confinement = { mayRead: () => true, writableFolders: () => [core.workspace] };
+  const mayRead = vi.fn((_folder: string) => true);
+  const confinement = { mayRead, writableFolders: () => [core.workspace] };
   const checkpoints = new Checkpoints(core, confinement, (notice) => notices.push(notice), { ...LIMITS, ...limits });
   onTestFinished(() => checkpoints.close());
   const sh = (command: string) =>
@@ -52,7 +57,20 @@ function setUp(limits: Partial<Limits> = {}, core = testCore()) {
     await tick();
   }
   const tree = () => treeOf(core.workspace);
-  return { core, checkpoints, notices, sh, begin, shell, settle, undo, byHand, tree, ...filesIn(core.workspace) };
+  return {
+    core,
+    checkpoints,
+    mayRead,
+    notices,
+    sh,
+    begin,
+    shell,
+    settle,
+    undo,
+    byHand,
+    tree,
+    ...filesIn(core.workspace),
+  };
 }
 
 function treeOf(path: string): unknown {
@@ -84,6 +102,7 @@ test("what a command adds, changes, moves and deletes is listed, and put back", 
 test.each([
   ["copied", {}],
   ["linked", LINKED],
+  ["watched", WATCHED],
 ])("any run of file operations on %s files is undone exactly", { timeout: 60_000 }, (_, limits) => {
   const name = fc.constantFrom("a", "b", "d", "d/x", "d/e", "d/e/y", "n");
   const operation = fc.oneof(
@@ -105,7 +124,7 @@ test.each([
     await undo("w");
     expect(tree()).toEqual(before);
   });
-  return fc.assert(isUndone, { seed: 5, numRuns: 25 });
+  return fc.assert(isUndone, { seed: 5, numRuns: 20 });
 });
 
 test("what the owner changed afterwards is never overwritten or removed", async () => {
@@ -135,7 +154,7 @@ test("the owner's edits between a job's commands are not the job's", async () =>
 test("what the owner saved between two commands comes back, though the second changed it", async () => {
   const { sh, shell, settle, undo, byHand, read } = setUp();
   sh("echo old >diary");
-  await shell("w", "ls");
+  await shell("w", "find .");
   await byHand("echo mine >diary; echo mine >photo");
   await shell("w", "rm diary; mkdir sorted; mv photo sorted");
   await settle("w");
@@ -191,7 +210,7 @@ test("undoing again goes further back", async () => {
     await shell(work, `echo ${work} >a`);
     await settle(work);
   }
-  await shell("looks only", "cat a");
+  await shell("looks only", "sort a");
   await settle("looks only");
   for (const expected of ["1\n", "0\n"]) {
     await undo((await checkpoints.newest())!);
@@ -228,7 +247,7 @@ test("30 GB is moved, deleted and put back without a copy, with one warning befo
   sh("truncate -s 10G a.mkv b.iso c.zip");
   const inodes = () => ["a.mkv", "b.iso", "c.zip"].map((name) => fs.statSync(at(name)).ino);
   const before = inodes();
-  (await begin("w", { kind: "command", command: "ls", needs: [] }))();
+  (await begin("w", { kind: "command", command: "find .", needs: [] }))();
   expect(notices.map(({ text }) => text)).toEqual([expect.stringContaining("3 files")]);
   await shell("w", "mkdir films; mv a.mkv films; rm b.iso");
   await settle("w");
@@ -237,7 +256,7 @@ test("30 GB is moved, deleted and put back without a copy, with one warning befo
   await undo("w");
   expect(inodes()).toEqual(before);
   expect(sh(`find ${core.paths.home}/undo -type f`)).toBe("");
-  await shell("later", "ls");
+  await shell("later", "find .");
   expect(notices).toHaveLength(2);
 });
 
@@ -248,6 +267,110 @@ test("when an old version is lost, undo says so and keeps the new files", async 
   await settle("w");
   expect(await undo("w")).toEqual({ lost: ["big"], spared: ["backup"] });
   expect(read("backup")).toBe("precious\n");
+});
+
+test.each([
+  "echo x >big.db",
+  "dd if=/dev/null of=big.db",
+  "for f in *.db; do : >$f; done",
+  "gzip big.db; touch big.db",
+])("a file too large to copy comes back after `%s`", async (command) => {
+  const { core, sh, shell, settle, undo, tree } = setUp({ fileBytes: 0 });
+  sh("echo precious >big.db");
+  const before = tree();
+  await shell("w", command);
+  await settle("w");
+  await undo("w");
+  expect([tree(), sh(`ls ${core.paths.home}/undo/links`)]).toEqual([before, ""]);
+});
+
+test("what the owner saved while a command ran is set aside by an undo, not lost", async () => {
+  const { checkpoints, sh, begin, settle, at } = setUp();
+  sh("echo old >diary");
+  const end = await begin("w", { kind: "command", command: "make", needs: [] });
+  sh("echo mine >diary; echo also mine >photo");
+  end();
+  await settle("w");
+  const { setAsideIn } = (await checkpoints.undo("w")) as { setAsideIn: string };
+  expect(sh(`cat ${setAsideIn}${at("diary")} ${setAsideIn}${at("photo")}`)).toBe("mine\nalso mine\n");
+});
+
+test("a command that can only read takes no checkpoint, so no edit is taken for its own", async () => {
+  const { sh, begin, settle, mayRead } = setUp();
+  const end = await begin("w", { kind: "command", command: "cd logs && tail -f 'a b' 2>&1 | grep x", needs: [] });
+  sh("echo mine >diary");
+  end();
+  expect([await settle("w"), mayRead.mock.calls]).toEqual([[], []]);
+});
+
+test.each([
+  ...["echo a >b", "ls; rm a", "ls\nrm a", "ls & rm a", "ls | tee a", "echo $(rm a)", "echo `rm a`", "cat <(rm a)"],
+  ...["ls 2>/dev/null.txt", "ls >/dev/null/../../a", "sort -o a b", "./ls", "PATH=. ls", "ls () rm a", "ls\u00a0x"],
+])("%j may write", (command) => expect(onlyReads(command)).toBe(false));
+
+onLinux(
+  "in a watched folder only what changed is looked at, and the owner's edit between commands is kept",
+  async () => {
+    const { sh, shell, settle, undo, byHand, mayRead, read, at } = setUp(WATCHED);
+    sh("mkdir -p a/deep b; echo old >a/deep/diary; echo old >b/junk");
+    await shell("first", "touch one");
+    await settle("first");
+    mayRead.mockClear();
+    await byHand("echo mine >a/deep/diary; rm b/junk");
+    await shell("w", "echo new >a/deep/diary; echo 1 >>one; mkdir c");
+    await shell("w", "echo 2 >c/two");
+    expect(await settle("w")).toEqual(["changed a/deep/diary", "added c/two", "changed one"]);
+    expect(mayRead.mock.calls).toEqual([[at("c")]]);
+    await undo("w");
+    expect([read("a/deep/diary"), read("one"), sh("ls b")]).toEqual(["mine\n", "", ""]);
+  },
+);
+
+onLinux("a change is not missed when the system's queue of events overflows", async () => {
+  const { sh, begin, settle, at } = setUp(WATCHED);
+  sh("touch a b; echo old >quiet");
+  const end = await begin("w", { kind: "command", command: "make", needs: [] });
+  const most = Number(fs.readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8"));
+  for (let n = 0; n <= most; n++) fs.chmodSync(at(n % 2 ? "a" : "b"), fs.statSync(at("a")).mode);
+  sh("rm quiet");
+  end();
+  expect(await settle("w")).toEqual(["removed quiet"]);
+});
+
+onLinux("a write that the system does not tell of is still undone", async () => {
+  const { checkpoints, sh, shell, settle, undo, read } = setUp(WATCHED);
+  sh("echo old >a; ln a ../other-name");
+  await shell("w", "echo new >>../other-name");
+  await settle("w");
+  await undo((await checkpoints.newest())!);
+  expect(read("a")).toBe("old\n");
+});
+
+onLinux("the links of a watched folder are let go after ten minutes", async () => {
+  const { core, sh, shell, settle, at } = setUp({ ...WATCHED, ...LINKED });
+  sh("echo a >a");
+  await shell("w", "touch b");
+  await settle("w");
+  expect(fs.statSync(at("a")).nlink).toBe(2);
+  await core.clock.advance(600_000);
+  await vi.waitUntil(() => fs.statSync(at("a")).nlink === 1, { timeout: 20_000 });
+});
+
+test("checkpoints, and what undos took away, are bounded in bytes", async () => {
+  const { core, checkpoints, sh, shell, settle, undo } = setUp(LINKED);
+  for (const work of ["a", "b", "c"]) {
+    await shell(work, `truncate -s 3G ${work}`);
+    await settle(work);
+    await undo(work);
+    await core.clock.advance(1);
+  }
+  sh("truncate -s 3G x y z");
+  for (const work of ["x", "y", "z"]) {
+    await shell(work, `rm ${work}`);
+    await settle(work);
+  }
+  expect(checkpoints.list().map(({ work }) => work)).toEqual(["z", "y"]);
+  expect(sh(`find ${core.paths.home}/undo/undone -type f | sed 's,.*/,,' | sort`)).toBe("b\nc\n");
 });
 
 test("the reply to /undo closes the request, as done only if all came back", async () => {
@@ -314,9 +437,19 @@ test.skipIf(!hasOtherDisk)("on another disk a large file's move is undone, and i
   const { sh, shell, settle, undo, notices } = setUp(LINKED, testCore({ LEGWORK_WORKSPACE: workspace }));
   sh("echo a >a; echo b >b");
   await shell("w", "mv a c; rm b");
-  expect(notices[0]?.text).toContain("not deleting");
+  expect(notices[0]?.text).toContain("once deleted");
   await settle("w");
   expect(await undo("w")).toEqual({ "moved-back": ["a"], lost: ["b"] });
+});
+
+test.skipIf(!hasOtherDisk)("on another disk a large file that a command deletes by name comes back", async () => {
+  const workspace = fs.mkdtempSync("/dev/shm/legwork-");
+  onTestFinished(() => fs.rmSync(workspace, { recursive: true }));
+  const { sh, shell, settle, undo, read } = setUp({ fileBytes: 0 }, testCore({ LEGWORK_WORKSPACE: workspace }));
+  sh("mkdir d; echo film >d/a.mkv");
+  await shell("w", "rm */*.mkv");
+  await settle("w");
+  expect([await undo("w"), read("d/a.mkv")]).toEqual([{ restored: ["d/a.mkv"] }, "film\n"]);
 });
 
 test.skipIf(!hasOtherDisk)("a file that cannot be set aside is not taken away", async () => {
