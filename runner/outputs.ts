@@ -1,6 +1,5 @@
 import { randomBytes } from "node:crypto";
-import { writeFileSync } from "node:fs";
-import { readdir, rm, stat } from "node:fs/promises";
+import { lstatSync, readdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import type { Core } from "../core/core.ts";
 import { headOf, tailOf } from "../core/tokens.ts";
@@ -8,6 +7,10 @@ import type { ToolDone } from "./tool.ts";
 
 const NOTE_TOKENS = 70;
 const KEPT_BYTES = 1_000_000_000;
+const KEPT_OUTPUTS = 500;
+/** Adding up the sizes takes a while, so it waits for an output this large, or for a hundred more. */
+const LARGE_BYTES = 256_000;
+const MOST_OUTPUTS = KEPT_OUTPUTS + 100;
 
 /** Text that fits `room`: whole, or its head and tail with a note of where to page through the rest. */
 export function clip(core: Core, text: string, room: number, saved?: ToolDone["saved"]): string {
@@ -15,8 +18,10 @@ export function clip(core: Core, text: string, room: number, saved?: ToolDone["s
   const share = Math.max(room - NOTE_TOKENS, 20);
   const head = headOf(text, share * 0.65).replace(/\n[^\n]{0,200}$/, "");
   const tail = tailOf(text.slice(head.length), share * 0.35).replace(/^[^\n]{0,200}\n/, "");
-  const missing = (saved?.bytes ?? Buffer.byteLength(text)) - Buffer.byteLength(head + tail);
+  const bytes = saved?.bytes ?? Buffer.byteLength(text);
+  const missing = bytes - Buffer.byteLength(head + tail);
   const path = saved?.path ?? save(core, text);
+  if (path) makeRoom(core, bytes);
   const rest = path ? `: read_file ${JSON.stringify({ path, offset: head.split("\n").length })}` : "";
   return `${head}\n[${missing} bytes left out${rest}]\n${tail}`;
 }
@@ -32,15 +37,28 @@ function save(core: Core, text: string): string | undefined {
   }
 }
 
-/** Deletes saved outputs that are older than `ageMs`, and the oldest of the rest past a gigabyte. */
-export async function pruneOutputs(core: Core, ageMs: number): Promise<void> {
-  const paths = (await readdir(core.paths.outputs)).map((name) => join(core.paths.outputs, name));
-  const files = await Promise.all(paths.map(async (path) => ({ path, stats: await stat(path) })));
-  files.sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
-  const newest = files[0]?.stats.mtimeMs ?? 0;
+function makeRoom(core: Core, addedBytes: number): void {
+  try {
+    if (addedBytes >= LARGE_BYTES || readdirSync(core.paths.outputs).length > MOST_OUTPUTS) dropOldest(core);
+  } catch (error) {
+    core.log.info({ err: error }, "outputs not pruned");
+  }
+}
+
+/** Deletes the saved outputs that are older than `ageMs`, and the oldest of the rest past their count and size. */
+export const pruneOutputs = async (core: Core, ageMs: number) => dropOldest(core, ageMs);
+
+function dropOldest({ paths }: Core, ageMs = Number.POSITIVE_INFINITY): void {
+  const files = readdirSync(paths.outputs)
+    .map((name) => join(paths.outputs, name))
+    .map((path) => ({ path, stats: lstatSync(path) }))
+    .sort((a, b) => b.stats.mtimeMs - a.stats.mtimeMs);
   let bytes = 0;
-  for (const { path, stats } of files) {
-    if (bytes > KEPT_BYTES || newest - stats.mtimeMs > ageMs) await rm(path, { force: true, recursive: true });
+  for (const [rank, { path, stats }] of files.entries()) {
     bytes += stats.size;
+    // A file's time is the system's, whatever the core's clock says.
+    const isOld = Date.now() - stats.mtimeMs > ageMs;
+    if (isOld || rank >= KEPT_OUTPUTS || (rank > 0 && bytes > KEPT_BYTES))
+      rmSync(path, { force: true, recursive: true });
   }
 }

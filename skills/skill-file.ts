@@ -78,13 +78,19 @@ const fields = z.preprocess(
   }),
 );
 
-/**
- * People write a description as prose, where YAML would refuse `Use when: asked` and cut `issue #12` short.
- * Quoting keeps it whole, and keeps the line numbers of errors.
- */
+/** The fields that are read. Another program's, such as `argument-hint: [a] [b]`, need not even be valid YAML. */
+const OWN_FIELD = /^(?:name|description|triggers|always|metadata)[ \t]*:/i;
+
+/** Blanks the other fields, which keeps the line numbers of errors. */
+const ownFieldsOf = (header: string) =>
+  header.replace(/^[\w-]+[ \t]*:.*(?:\n(?:[ \t].*|- .*)?$)*/gm, (field) =>
+    OWN_FIELD.test(field) ? field : field.replace(/.+/g, ""),
+  );
+
+/** People write a description as prose, where YAML would refuse `Use when: asked` and cut `issue #12` short. */
 function quoteDescription(header: string): string {
   return header.replace(
-    /^(description[ \t]*:[ \t]*(?:\n[ \t]+)?)([^\s"'>|#].*(?:\n[ \t]+\S.*)*)/im,
+    /^(description[ \t]*:[ \t]*(?:\n[ \t]+)?)([^\s"'>|#].*(?:\n+[ \t]+\S.*)*)/im,
     (_, key: string, prose: string) =>
       `${key} ${JSON.stringify(prose.replace(/\s#(?: .*)?$/gm, ""))}${prose.replace(/[^\n]/g, "")}`,
   );
@@ -100,7 +106,7 @@ export function readSkill(file: string): Skill | BrokenSkill {
   let header: unknown;
   try {
     // The failsafe schema reads every value as text, so `name: 2048` and `triggers: [no]` mean what they say.
-    header = yaml().parse(quoteDescription(text.header), { schema: "failsafe", logLevel: "error" });
+    header = yaml().parse(quoteDescription(ownFieldsOf(text.header)), { schema: "failsafe", logLevel: "error" });
   } catch (error) {
     return broken(file, skillProblems.badYaml(String(error).replace(/^\w+: |:?\n.*/gs, "")));
   }

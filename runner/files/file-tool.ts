@@ -1,4 +1,4 @@
-import { readdirSync } from "node:fs";
+import { type Dirent, existsSync, readdirSync } from "node:fs";
 import { basename, dirname, join, relative } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import type * as z from "zod";
@@ -6,8 +6,9 @@ import type { Core } from "../../core/core.ts";
 import { codeOf } from "../../core/errors.ts";
 import { nearest } from "../../core/nearest.ts";
 import { isWithin, resolvePath } from "../../core/paths.ts";
+import { shorten } from "../../core/tokens.ts";
 import { defineTool, failed, type Tool, type ToolContext, type ToolDone } from "../tool.ts";
-import { Refusal, realPath } from "./exact-path.ts";
+import { inFolder, Refusal, realPath } from "./exact-path.ts";
 import type { SeenFiles } from "./seen-files.ts";
 
 export interface Files {
@@ -24,6 +25,7 @@ interface FileTool<Input> {
   run(path: string, input: Input, context: ToolContext): Promise<ToolDone> | ToolDone;
 }
 
+const MOST_SUGGESTED = 8;
 const PATH_ALIASES = { file: "path", file_path: "path", filepath: "path", filename: "path", file_name: "path" };
 
 /** Where a path that a model wrote leads. */
@@ -62,6 +64,9 @@ export function fileTool<Input extends { path?: string }>(files: Files, tool: Fi
 export const shortPath = (path: string, workspace: string) =>
   isWithin(path, workspace) ? relative(workspace, path) || "." : path;
 
+export const folderName = (folder: string, workspace: string) =>
+  folder === workspace ? "The workspace" : shortPath(folder, workspace);
+
 export function sizeOf(bytes: number): string {
   if (bytes < 1e3) return `${bytes} B`;
   if (bytes < 1e6) return `${Math.round(bytes / 1e3)} KB`;
@@ -69,22 +74,40 @@ export function sizeOf(bytes: number): string {
 }
 
 /** A failure to use `path`, for the model. Anything but a refusal or a system error is thrown on. */
-export function explain(error: unknown, path: string, files: Pick<Files, "mayRead">): string {
-  if (error instanceof Refusal) return error.message;
-  if (codeOf(error) === "ENOENT") return `${path} does not exist. ${suggest(path, files)}`;
+export function explain(error: unknown, path: string, files: Pick<Files, "core" | "mayRead">): string {
+  const shown = shortPath(path, files.core.workspace);
+  if (error instanceof Refusal) return error.message.replace(path, () => shown);
+  if (codeOf(error) === "ENOENT") return `${shown} does not exist. ${suggest(path, files)}`;
   // The system's own message would name a descriptor or a scratch file.
   const cause = [...getSystemErrorMap().values()].find(([code]) => code === codeOf(error))?.[1];
   if (!cause) throw error;
-  return `${path}: ${cause}.`;
+  return `${shown}: ${cause}.`;
 }
 
-function suggest(path: string, { mayRead }: Pick<Files, "mayRead">): string {
-  const folder = dirname(path);
+/** The name that was probably meant, or else what the nearest folder does hold, which saves a round. */
+function suggest(missing: string, files: Pick<Files, "core" | "mayRead">): string {
+  const { core, mayRead } = files;
+  const folder = dirname(missing);
+  if (!existsSync(folder)) return suggest(folder, files);
+  const entries = mayRead(folder) ? entriesIn(folder) : [];
+  const names = entries.map(({ name }) => name);
+  const meant = nearest(basename(missing), names);
+  if (meant && mayRead(join(folder, meant))) return `Did you mean ${shortPath(join(folder, meant), core.workspace)}?`;
+
+  const shown = entries
+    .filter(({ name }) => !name.startsWith("."))
+    .slice(0, MOST_SUGGESTED)
+    .filter(({ name }) => mayRead(join(folder, name)))
+    .map((entry) => shorten(entry.name, 25) + (entry.isDirectory() ? "/" : ""));
+  if (shown.length === 0) return "Find it with search_files.";
+  const more = entries.length > shown.length ? ` and ${entries.length - shown.length} more` : "";
+  return `${folderName(folder, core.workspace)} has ${shown.join(", ")}${more}.`;
+}
+
+function entriesIn(folder: string): Dirent[] {
   try {
-    const meant = mayRead(folder) && nearest(basename(path), readdirSync(folder));
-    if (meant && mayRead(join(folder, meant))) return `Did you mean ${meant}?`;
+    return inFolder(folder, (name) => readdirSync(name, { withFileTypes: true }));
   } catch {
-    // The folder is missing too.
+    return [];
   }
-  return "Find it with search_files, or list its folder with read_file.";
 }

@@ -29,6 +29,7 @@ export async function pageOf(
   for (const piece of pieces) {
     held += held ? piece : piece.slice(skipTo(from, at, piece));
     if (held.length > tokens * CHARACTERS_PER_TOKEN) break;
+    if (held) continue;
     await setImmediate();
     if (signal.aborted) throw new Refusal("Stopped before that line was reached.");
   }

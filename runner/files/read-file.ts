@@ -6,12 +6,14 @@ import { estimateTokens } from "../../core/tokens.ts";
 import { succeeded, type Tool, type ToolContext, type ToolDone } from "../tool.ts";
 import { DOCUMENT_KINDS, type DocumentKind, documentText, MOST_DOCUMENT_BYTES } from "./documents.ts";
 import { inFolder, notAFile, Refusal, readWhole, realPath } from "./exact-path.ts";
-import { type Files, fileTool, sizeOf } from "./file-tool.ts";
+import { type Files, fileTool, folderName, shortPath, sizeOf } from "./file-tool.ts";
 import { type Page, type Position, pageOf } from "./page.ts";
 import { versionOf } from "./seen-files.ts";
 import { countLineEnds, textOf } from "./text.ts";
 
 export const IMAGE_EXTENSIONS = [".png", ".jpg", ".jpeg", ".gif", ".webp"];
+/** Where `web_fetch` saves, in the workspace. What is read there came from outside. */
+export const DOWNLOADS = "downloads";
 const MOST_IMAGE_BYTES = 10_000_000;
 /** Left free for the note on where the next page starts. */
 const NOTE_TOKENS = 60;
@@ -21,6 +23,7 @@ export const documentKindOf = (path: string) =>
 
 export function readFileTool(files: Files): Tool {
   const outputs = realPath(files.core.paths.outputs);
+  const downloads = join(files.core.workspace, DOWNLOADS);
   /** Paging through a document parses it once. */
   let lastDocument: { key: string; text: string } | undefined;
 
@@ -52,7 +55,7 @@ export function readFileTool(files: Files): Tool {
       const stats = lstatSync(path);
       if (stats.isDirectory()) return listFolder(path, from.line, files, context);
       if (!stats.isFile()) throw notAFile(path, stats);
-      if (IMAGE_EXTENSIONS.includes(extname(path).toLowerCase())) return showImage(path, stats.size);
+      if (IMAGE_EXTENSIONS.includes(extname(path).toLowerCase())) return showImage(path, stats.size, files);
 
       const version = versionOf(path);
       const kind = documentKindOf(path);
@@ -60,9 +63,13 @@ export function readFileTool(files: Files): Tool {
         ? [await parsed(path, kind, version, context.signal)]
         : textOf(path, { encoding: encoding || undefined, lenient: isWithin(path, outputs) });
       const page = await pageOf(pieces, from, pageTokens(context), context.signal);
-      files.seen.note(path, version, context);
+      // A model that rewrites a file from its first page drops the rest.
+      if (!page.next) files.seen.note(path, version, context);
       const text = page.text.replaceAll("\r\n", "\n") || "(empty file)";
-      return succeeded(text + noteOn(page, from, `a ${sizeOf(stats.size)} file`), { paths: [path] });
+      return succeeded(text + noteOn(page, from, `a ${sizeOf(stats.size)} file`), {
+        paths: [path],
+        outside: isWithin(path, downloads),
+      });
     },
   });
 }
@@ -76,20 +83,24 @@ function noteOn({ next }: Page, from: Position, whole: string): string {
     : `[Lines ${from.line}-${next.line - 1} of ${whole}. More: read_file with offset=${next.line}]`;
 }
 
-function showImage(path: string, bytes: number): ToolDone {
+function showImage(path: string, bytes: number, { core }: Files): ToolDone {
   if (bytes > MOST_IMAGE_BYTES)
     throw new Refusal(`${path} is over ${MOST_IMAGE_BYTES / 1e6} MB. Shrink a copy with shell.`);
-  return succeeded(`${path} is an image (${sizeOf(bytes)}).`, { paths: [path], images: [path] });
+  return succeeded(`${shortPath(path, core.workspace)} is an image (${sizeOf(bytes)}).`, {
+    paths: [path],
+    images: [path],
+  });
 }
 
-async function listFolder(folder: string, first: number, { mayRead }: Files, context: ToolContext): Promise<ToolDone> {
+async function listFolder(folder: string, first: number, files: Files, context: ToolContext): Promise<ToolDone> {
+  const called = folderName(folder, files.core.workspace);
   const all = inFolder(folder, (name) => readdirSync(name)).sort();
-  if (all.length === 0) return succeeded(`${folder} is an empty folder.`);
-  if (first > all.length) throw new Refusal(`offset ${first} is past the end. ${folder} has ${all.length} entries.`);
+  if (all.length === 0) return succeeded(`${called} is an empty folder.`);
+  if (first > all.length) throw new Refusal(`offset ${first} is past the end. ${called} has ${all.length} entries.`);
   // An entry costs more than a token, so this is at least a page.
   const names = all.slice(first - 1, first + context.room);
-  const lines = names.map((name) => `${name.replaceAll("\n", "\\n")}${describe(join(folder, name), mayRead)}\n`);
-  const heading = `${folder} has ${all.length} ${all.length === 1 ? "entry" : "entries"}:\n`;
+  const lines = names.map((name) => `${name.replaceAll("\n", "\\n")}${describe(join(folder, name), files.mayRead)}\n`);
+  const heading = `${called} has ${all.length} ${all.length === 1 ? "entry" : "entries"}:\n`;
   const tokens = pageTokens(context) - estimateTokens(heading);
   const { text } = await pageOf([lines.join("")], { line: 1, column: 1 }, tokens, context.signal);
   const shown = Math.max(1, countLineEnds(text));

@@ -87,7 +87,12 @@ function report(findings: Findings, where: { root: string; workspace: string; ro
   }
   const total = namedCount + lines.length;
   const text = shown.map(lineFor);
-  if (total === 0) text.push(`No match in ${where.root}`);
+  if (total === 0)
+    text.push(
+      where.root === where.workspace
+        ? "No match in the workspace"
+        : `No match in ${shortPath(where.root, where.workspace)}`,
+    );
   if (shown.length < total || lines.length === MOST_HITS) {
     text.push(
       `[${shown.length} of ${total}${lines.length === MOST_HITS ? "+" : ""} matches. Narrow the pattern or path.]`,

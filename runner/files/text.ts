@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { closeSync, readSync } from "node:fs";
 import { openFile, Refusal } from "./exact-path.ts";
 
@@ -35,23 +36,26 @@ function decoderFor({ encoding, lenient }: Decoding) {
 
 /** A file's text piece by piece, without its BOM, in constant memory. */
 export function* textOf(path: string, decoding: Decoding = {}): Generator<string> {
-  const decoder = decoderFor(decoding);
   const { fd, stats } = openFile(path);
   try {
     const buffer = Buffer.allocUnsafe(Math.min(stats.size || CHUNK_BYTES, CHUNK_BYTES));
-    // Small UTF-8 files, which are most of a search, take one read and no streaming decoder.
-    const inOneRead = decoder.encoding === "utf-8" && stats.size > 0 && stats.size <= CHUNK_BYTES;
-    for (let more = true; more; ) {
-      const chunk = buffer.subarray(0, readSync(fd, buffer));
-      more = chunk.length > 0 && !inOneRead;
+    const read = () => buffer.subarray(0, readSync(fd, buffer));
+    let chunk = read();
+    // Small UTF-8 files, which are most of a search, need no decoder.
+    if (!decoding.encoding && chunk.length === stats.size && isUtf8(chunk) && !chunk.includes(0)) {
+      return yield chunk.toString().replace(/^\uFEFF/, "");
+    }
+    const decoder = decoderFor(decoding);
+    for (; ; chunk = read()) {
       let text: string;
       try {
-        text = decoder.decode(chunk, { stream: more });
+        text = decoder.decode(chunk, { stream: chunk.length > 0 });
       } catch {
         throw new NotText(path, chunk.includes(0), decoding.encoding);
       }
       if (!decoding.lenient && text.includes("\0")) throw new NotText(path, true, decoding.encoding);
       if (text) yield text;
+      if (chunk.length === 0) return;
     }
   } finally {
     closeSync(fd);

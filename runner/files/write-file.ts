@@ -6,7 +6,7 @@ import { shorten } from "../../core/tokens.ts";
 import { failed, succeeded, type Tool, type ToolContext } from "../tool.ts";
 import { edit, inStyleOf, withLineEndsOf } from "./edit.ts";
 import { notAFile, Refusal, readWhole, replaceFile } from "./exact-path.ts";
-import { type Files, fileTool, sizeOf } from "./file-tool.ts";
+import { type Files, fileTool, shortPath, sizeOf } from "./file-tool.ts";
 import { documentKindOf, IMAGE_EXTENSIONS } from "./read-file.ts";
 import { versionOf } from "./seen-files.ts";
 
@@ -46,22 +46,25 @@ export function writeFileTool(files: Files): Tool {
     effect: "write",
     run(path, { content, append }, context) {
       refuseBinaryFormat(path);
+      const shown = shortPath(path, files.core.workspace);
       const old = lstatSync(path, { throwIfNoEntry: false }) ? textToChange(path) : "";
       const state = old ? files.seen.stateOf(path, context) : "current";
       const size = (text: string) => sizeOf(Buffer.byteLength(text));
       if (append) {
         const addition = withLineEndsOf(old, old && !old.endsWith("\n") ? content.replace(/^(\r?\n)?/, "\n") : content);
         save(path, old + addition, state === "current", files, context);
-        return succeeded(`Added ${size(addition)} to the end of ${path}`, { paths: [path] });
+        return succeeded(`Added ${size(addition)} to the end of ${shown}`, { paths: [path] });
       }
       const text = inStyleOf(old, content);
       if (state !== "current" && text !== old) {
         const why =
-          state === "unread" ? `already exists (${size(old)}) and is unread` : "has changed since it was read";
-        return failed(`Not written: ${path} ${why}. Use read_file first, or append=true to add to it, or edit_file.`);
+          state === "unread"
+            ? `already exists (${size(old)}) and is unread, or not read to its end`
+            : "has changed since it was read";
+        return failed(`Not written: ${shown} ${why}. Use read_file first, or append=true to add to it, or edit_file.`);
       }
       save(path, text, true, files, context);
-      return succeeded(`Wrote ${size(text)} ${old ? `in place of the ${size(old)} in` : "to"} ${path}`, {
+      return succeeded(`Wrote ${size(text)} ${old ? `in place of the ${size(old)} in` : "to"} ${shown}`, {
         paths: [path],
       });
     },
@@ -90,11 +93,12 @@ export function editFileTool(files: Files): Tool {
       if (!input.old)
         return failed("old is empty. To create a file or add to its end, use write_file with append=true.");
       if (input.old === input.new) return failed("old and new are the same, so nothing would change.");
+      const shown = shortPath(path, files.core.workspace);
       const result = edit(textToChange(path), input.old, input.new);
       switch (result.kind) {
         case "edited":
           save(path, result.text, files.seen.stateOf(path, context) === "current", files, context);
-          return succeeded(`Edited line ${result.line} of ${path}`, { paths: [path] });
+          return succeeded(`Edited line ${result.line} of ${shown}`, { paths: [path] });
         case "ambiguous":
           return failed(
             `old occurs more than once (line ${result.lines.join(", ")}). Add nearby text to make it unique.`,
@@ -103,9 +107,9 @@ export function editFileTool(files: Files): Tool {
           const { closest } = result;
           // Leave to write a file is not leave to read it.
           if (!closest || !files.mayRead(path))
-            return failed(`old is not in ${path}. Read the file and copy it exactly.`);
+            return failed(`old is not in ${shown}. Read the file and copy it exactly.`);
           const text = shorten(closest.text, context.room / 2);
-          return failed(`old is not in ${path}. The closest text, at line ${closest.line}:\n${text}`);
+          return failed(`old is not in ${shown}. The closest text, at line ${closest.line}:\n${text}`);
         }
       }
     },

@@ -8,6 +8,8 @@ import { headOf } from "../../core/tokens.ts";
 import type { Changes } from "../confinement.ts";
 import { documentText } from "../files/documents.ts";
 import { Refusal, realPath, replaceFile } from "../files/exact-path.ts";
+import { shortPath } from "../files/file-tool.ts";
+import { DOWNLOADS } from "../files/read-file.ts";
 import { endpointOf, isPublicHost } from "../gate/addresses.ts";
 import { defineTool, failed, type Gate, succeeded, type Tool, type ToolContext, type ToolResult } from "../tool.ts";
 import { decoded, freePath, type Labels, labelsOf, MOST_BYTES } from "./content.ts";
@@ -62,7 +64,10 @@ function urlOf(typed: string): URL | undefined {
 function requestOf(input: Input, context: ToolContext): { url: URL; known: boolean } {
   const url = urlOf(input.url);
   if (!url) throw new Refusal("That is not an http or https address.");
-  return { url, known: context.knowsLink(input.url) || context.knowsLink(url.href) };
+  // An address typed without its scheme is known under https, and a model adds whatever start it likes.
+  const asTyped = url.href.replace(/^https?:\/\/(?:www\.)?/, "https://");
+  const spellings = [input.url, url.href, asTyped, asTyped.replace("//", "//www.")];
+  return { url, known: spellings.some((spelling) => context.knowsLink(spelling)) };
 }
 
 export function webFetchTool({ core, gate, changes, resolve = systemResolve }: FetchParts): Tool {
@@ -77,7 +82,7 @@ export function webFetchTool({ core, gate, changes, resolve = systemResolve }: F
   }
 
   async function download({ bytes, labels, url }: Body, input: Input, context: ToolContext): Promise<ToolResult> {
-    const freeNow = () => realPath(freePath(join(core.workspace, "downloads"), labels.name));
+    const freeNow = () => realPath(freePath(join(core.workspace, DOWNLOADS), labels.name));
     for (;;) {
       const path = freeNow();
       const effect = { kind: "write", path } as const;
@@ -93,7 +98,10 @@ export function webFetchTool({ core, gate, changes, resolve = systemResolve }: F
       } finally {
         changes.after(effects, context.scope);
       }
-      return succeeded(`Saved as ${path} (${bytes.length} bytes).`, { paths: [path], outside: true });
+      return succeeded(`Saved as ${shortPath(path, core.workspace)} (${bytes.length} bytes).`, {
+        paths: [path],
+        outside: true,
+      });
     }
   }
 

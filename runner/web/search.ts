@@ -9,8 +9,9 @@ import { bodyOf, webUrl, whyUnreachable } from "./request.ts";
 
 const MOST_RESULTS = 8;
 const MOST_ANSWER_BYTES = 5_000_000;
-/** Brave's limit. */
+/** Brave's limits. It answers a longer query as it does a bad key. */
 const MOST_QUERY_CHARACTERS = 400;
+const MOST_QUERY_WORDS = 50;
 const NOT_SET_UP = "Web search is not set up. The owner can set SEARXNG_URL or BRAVE_API_KEY on the tuning page.";
 
 export interface Hit {
@@ -64,7 +65,7 @@ function brave(key: string): Engine {
     name: "Brave Search",
     request: (q) => ({
       url: `https://api.search.brave.com/res/v1/web/search?${new URLSearchParams({
-        q,
+        q: q.split(/\s+/).slice(0, MOST_QUERY_WORDS).join(" "),
         count: String(MOST_RESULTS),
         text_decorations: "false",
       })}`,

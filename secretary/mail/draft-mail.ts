@@ -72,7 +72,7 @@ export function draftMailTool(core: Core, drafts: Drafts, files: Pick<Files, "ma
         try {
           attachments.push({ path, content: readWhole(path, MOST_ATTACHED_BYTES) });
         } catch (error) {
-          return failed(`No draft was made. ${explain(error, path, files)}`);
+          return failed(`No draft was made. ${explain(error, path, { ...files, core })}`);
         }
         if (attachments.reduce((bytes, { content }) => bytes + content.length, 0) > MOST_ATTACHED_BYTES) {
           return failed(`Attachments can total ${MOST_ATTACHED_BYTES / 1e6} MB. Attach fewer.`);

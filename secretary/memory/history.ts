@@ -4,6 +4,7 @@ import { headOf } from "../../core/tokens.ts";
 import { createIndex, indexed, queriesFor } from "./search.ts";
 
 const MOST_MESSAGES = 100_000;
+const MOST_BYTES = 100_000_000;
 const LONGEST_MESSAGE = 20_000;
 /** Only this many of the newest hits are ranked, so that a common word costs no more as history grows. */
 const MOST_RANKED = 2000;
@@ -18,11 +19,16 @@ export type PastMessage = Omit<Said, "chat"> & { at: number };
 
 /** What the owner and Legwork have said in private chats, job results included. It outlives `/new` and compaction. */
 export class History {
-  constructor(private readonly core: Core) {
+  constructor(
+    private readonly core: Core,
+    private readonly mostBytes = MOST_BYTES,
+  ) {
     core.db.migrate("history", [
       `CREATE TABLE said (
-         id INTEGER PRIMARY KEY, chat TEXT NOT NULL, speaker TEXT NOT NULL, text TEXT NOT NULL, at INTEGER NOT NULL
+         id INTEGER PRIMARY KEY, chat TEXT NOT NULL, speaker TEXT NOT NULL, text TEXT NOT NULL, at INTEGER NOT NULL,
+         bytes_so_far INTEGER NOT NULL DEFAULT 0
        ) STRICT;
+       CREATE INDEX said_by_bytes ON said (bytes_so_far);
        ${createIndex("said_terms")};
        CREATE TRIGGER said_dropped AFTER DELETE ON said BEGIN DELETE FROM said_terms WHERE rowid = old.id; END`,
     ]);
@@ -32,15 +38,12 @@ export class History {
     const { db, clock, secrets } = this.core;
     const text = secrets.mask(whole).slice(0, LONGEST_MESSAGE);
     db.transaction(() => {
-      const { id } = db.run(
-        "INSERT INTO said (chat, speaker, text, at) VALUES (?, ?, ?, ?)",
-        chat,
-        by,
-        text,
-        clock.now(),
-      );
+      const last = db.get<{ bytes: number | null }>("SELECT max(bytes_so_far) AS bytes FROM said");
+      const bytes = (last?.bytes ?? 0) + Buffer.byteLength(text);
+      const { id } = db.run("INSERT INTO said VALUES (NULL, ?, ?, ?, ?, ?)", chat, by, text, clock.now(), bytes);
       db.run("INSERT INTO said_terms (rowid, terms) VALUES (?, ?)", id, indexed(text));
       db.run("DELETE FROM said WHERE id <= ?", id - MOST_MESSAGES);
+      db.run("DELETE FROM said WHERE bytes_so_far <= ?", bytes - this.mostBytes);
     });
   }
 

@@ -107,18 +107,22 @@ export function searchHistoryTool(core: Core, facts: Facts, history: History): T
     effects: () => [],
     async run({ query }, { scope, room }) {
       const { zone } = core.settings;
+      const said = history.search(query, 6, scope.chat);
       const hits = [
         ...facts
           .search(query, 3)
           .map(({ text, savedAt }) => ({ label: `${localDate(savedAt, zone)} remembered`, text })),
-        ...history
-          .search(query, 6, scope.chat)
-          .map(({ by, text, at }) => ({ label: `${localStamp(at, zone)} ${by === "owner" ? "owner" : "you"}`, text })),
+        ...said.map(({ by, text, at }) => ({
+          label: `${localStamp(at, zone)} ${by === "owner" ? "owner" : "you"}`,
+          text,
+        })),
       ];
       if (hits.length === 0)
         return succeeded("Nothing found. Other keywords, or the owner's other language, may work.");
       const share = Math.max(30, Math.min(250, room / hits.length - 25));
-      return succeeded(hits.map(({ label, text }) => `[${label}] ${excerptOf(text, query, share)}`).join("\n"));
+      const lines = hits.map(({ label, text }) => `[${label}] ${excerptOf(text, query, share)}`);
+      // An old answer may quote a web page, and an old message may be something that the owner forwarded.
+      return succeeded(lines.join("\n"), { outside: said.length > 0 });
     },
   });
 }

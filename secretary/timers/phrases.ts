@@ -42,7 +42,7 @@ const UNITS: readonly (readonly [RegExp, number])[] = [
   [/^(?:m|mins?|minutes?|分鐘?|分間)$/, MINUTE_MS],
   [/^(?:h|hrs?|hours?|個?小時|個?鐘頭|時間)$/, HOUR_MS],
   [/^(?:d|days?|天|日)$/, DAY_MS],
-  [/^(?:w|weeks?|週間?|個?星期)$/, 7 * DAY_MS],
+  [/^(?:w|weeks?|週間?|個?(?:星期|禮拜))$/, 7 * DAY_MS],
 ];
 
 /** `90s`, `1h30m`, `2 hours and 5 minutes`, `2分鐘`, in milliseconds. */
@@ -84,9 +84,9 @@ export function splitClockTime(text: string): { before: string; time: ClockTime 
   const am = meridiem === "a" || (!pm && new RegExp(`${MORNING}|morning`).test(before + half));
   const written = Number(found.groups.hour);
   if (written <= 12 && !am && !pm && minute === undefined) return undefined;
-  // "Tonight at 12" or "at 1" falls on the next day's date, and 中午11點 is before noon.
-  if (!meridiem && ((night && (written === 12 || written < 5)) || (half === "中午" && written === 11)))
-    return undefined;
+  // "Friday night at 12" or "at 1am" falls on the next day's date, and 中午11點 is before noon.
+  if (night && (meridiem ? am : written === 12 || written < 5)) return undefined;
+  if (half === "中午" && (written === 10 || written === 11)) return undefined;
   const hour = written <= 12 && (am || pm) ? (written % 12) + (pm ? 12 : 0) : written;
   const time = { hour, minute: Number(minute ?? minutes ?? (past ? 30 : 0)), second: Number(second ?? 0) };
   return hour < 24 && time.minute < 60 && time.second < 60 && !(am && hour > 12) ? { before, time } : undefined;

@@ -5,6 +5,7 @@ import { type ClockTime, durationOf, splitClockTime, tidy, weekdayOf } from "./p
 
 const LONGEST_WHEN = 200;
 const FURTHEST_YEARS = 50;
+const UNEVEN = "must be whole minutes that divide an hour, or hours that divide a day";
 /** Spelled out, so that a timer can be described and moved by its fields. */
 const NICKNAMES: Record<string, string> = {
   "@hourly": "0 * * * *",
@@ -45,11 +46,10 @@ export function readWhen(when: string, now: number, zone: string): When {
   if (typeof read !== "string" && read.at > now + FURTHEST_YEARS * 365 * DAY_MS)
     read = `is over ${FURTHEST_YEARS} years away`;
   if (typeof read !== "string") return read;
-  const weekday = new Date(now).toLocaleDateString("en", { timeZone: zone, weekday: "long" });
   return {
     kind: "refused",
     problem:
-      `${JSON.stringify(when.slice(0, 60))} ${read}. It is now ${weekday} ${localStamp(now, zone)} (${zone}). ` +
+      `${JSON.stringify(when.slice(0, 60))} ${read}. It is now ${weekdayAt(now, zone)} ${localStamp(now, zone)} (${zone}). ` +
       `Use a delay, "in 10m"; a local time, "${localDate(now + DAY_MS, zone)} 08:00"; or cron to repeat, "0 8 * * *" for 08:00 daily.`,
   };
 }
@@ -102,16 +102,28 @@ function interpret(text: string, now: number, zone: string): Schedule | string {
   const soonest = (count: number, step: number) => inDays(inDays(count) > now ? count : count + step);
   const day = before.replace(/^(?:on|this) ?| ?(?:morning|afternoon|evening|night)$/g, "").replace(/^to$/, "today");
   if (!before) return { ...once(soonest(0, 1)), time };
-  const ahead = [/^(?:|today|morning|今[天日晚晩夜]?)$/, /^(?:tomorrow|明[天日晚]?)$/, /^(?:後天|明後日)$/].findIndex(
-    (names) => names.test(day),
-  );
-  if (ahead >= 0) return once(inDays(ahead));
+  /** How many days ahead a word such as "tomorrow" is, or -1. */
+  const aheadOf = (word: string) =>
+    [/^(?:|today|morning|今[天日晚晩夜]?)$/, /^(?:tomorrow|明[天日晚]?)$/, /^(?:後天|明後日)$/].findIndex((names) =>
+      names.test(word),
+    );
+  if (aheadOf(day) >= 0) return once(inDays(aheadOf(day)));
   const weekday = weekdayOf(day);
   if (weekday !== undefined) return once(soonest((weekday - new Date(today).getUTCDay() + 7) % 7, 7));
-  const date = /^(?:[a-z]+,? )?(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?$/.exec(day);
-  if (date) return once(on(`${date[1]}-${date[2]?.padStart(2, "0")}-${date[3]?.padStart(2, "0")}`));
-  return "has no clear date";
+
+  const [, word, year, month = "", date = ""] =
+    /^(?:at )?(?:([a-z]+),? )?(\d{4})[-/.年](\d\d?)[-/.月](\d\d?)日?$/.exec(day) ?? [];
+  if (!year) return "has no clear date";
+  const iso = `${year}-${month.padStart(2, "0")}-${date.padStart(2, "0")}`;
+  const at = on(iso);
+  // Small models are poor at calendars, so a day's name beside a date is a check on it.
+  const agrees =
+    !word || weekdayOf(word) === new Date(iso).getUTCDay() || aheadOf(word) === (Date.parse(iso) - today) / DAY_MS;
+  return agrees ? once(at) : `does not agree with itself: ${iso} is a ${weekdayAt(at, zone)}`;
 }
+
+const weekdayAt = (at: number, timeZone: string) =>
+  new Date(at).toLocaleDateString("en", { timeZone, weekday: "long" });
 
 const written = ({ hour, minute, second }: ClockTime) =>
   [hour, minute, second].map((part) => String(part).padStart(2, "0")).join(":");
@@ -139,7 +151,7 @@ function repeatingEvery(ms: number, now: number, zone: string): Schedule | strin
   if (Number.isInteger(minutes) && minutes < 60 && 60 % minutes === 0)
     return repeating(`*/${minutes} * * * *`, now, zone);
   if (Number.isInteger(hours) && hours < 24 && 24 % hours === 0) return repeating(`0 */${hours} * * *`, now, zone);
-  return hours < 24 ? "must be whole minutes that divide an hour, or hours that divide a day" : "needs a time of day";
+  return hours < 24 ? UNEVEN : "needs a time of day";
 }
 
 function repeating(cron: string, now: number, zone: string): Schedule | string {
@@ -148,5 +160,8 @@ function repeating(cron: string, now: number, zone: string): Schedule | string {
   const fields = cron.split(" ");
   if (fields.length > 5 && !/^\d+$/.test(fields[0] ?? "")) return "repeats more than once a minute";
   if (/^\* \d+ \S+ \S+ \S+$/.test(cron)) return "would fire every minute of that hour: the first field is the minute";
+  // Cron starts counting again each hour, so a step of 45 minutes would fire at :00 and :45.
+  const [, minutes = 1, hours = 1] = /^(?:\*\/(\d+) \*|\d+ \*\/(\d+)) \* \* \*$/.exec(cron) ?? [];
+  if (60 % Number(minutes) > 0 || 24 % Number(hours) > 0) return UNEVEN;
   return { kind: "schedule", at, cron };
 }

@@ -2,7 +2,7 @@ import { rmSync, symlinkSync } from "node:fs";
 import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test, vi } from "vitest";
-import { readSkill, skillFileText } from "../../skills/skill-file.ts";
+import { readSkill, readSkillText, skillFileText } from "../../skills/skill-file.ts";
 import { skillText, testLibrary, writeUnder } from "./rig.ts";
 
 const PROSE = "Tidy notes. Use when: asked about #12";
@@ -21,6 +21,8 @@ test.each([
   ["triggers without brackets", CLEAN.replace("[sort notes, 整理筆記]", "sort notes，整理筆記")],
   ["its extras under metadata", CLEAN.replace("triggers", "metadata:\n  triggers").replace("always", "  always")],
   ["no-break spaces", CLEAN.replaceAll(" ", "\u00a0")],
+  ["another program's fields", CLEAN.replace("always", "argument-hint: [file] [to]\ntools:\n- Bash(a: b)\n\nalways")],
+  ["a description in paragraphs", CLEAN.replace(" Use when", "\n\n  Use when")],
   ["no name", CLEAN.replace("name: demo\n", "")],
 ])("I4: a skill with %s loads the same", (_, text) => {
   const file = testLibrary().write("demo/SKILL.md", text);
@@ -63,6 +65,20 @@ test("a saved skill reads back as it was given", () => {
     }),
     { seed: 7 },
   );
+});
+
+test("any front matter gives a skill with its instructions whole, or a reason", () => {
+  const { write } = testLibrary();
+  const piece = fc.constantFrom(
+    ..."description:|name:|metadata:|triggers:|x:|\n|\r\n|\t| |- |[|{|&a |*a|!!|>|'|#|好".split("|"),
+  );
+  const isRead = fc.property(fc.array(piece, { maxLength: 20 }), (pieces) => {
+    const file = write("demo/SKILL.md", `---\n${pieces.join("")}\n---\nDo it.\n---\nThen stop.`);
+    const skill = readSkill(file);
+    if (skill.kind === "broken") expect(skill.problem.en).not.toContain("undefined");
+    expect(readSkillText(file)).toMatchObject({ body: "Do it.\n---\nThen stop." });
+  });
+  fc.assert(isRead, { seed: 7, numRuns: 150 });
 });
 
 test("adding, editing and removing a skill apply without a restart, also through a link", async () => {

@@ -92,6 +92,26 @@ describe("read_file", () => {
     expect((await call("read_file", { path: "ntoes.txt" })).text).toContain("Did you mean notes.txt?");
   });
 
+  test("a missing file is answered with what the nearest folder holds, by paths that can be given back", async () => {
+    const { call, write } = setUp();
+    for (const path of ["bills/march.csv", "bills/old/a", "bills/private"]) write(path, "");
+    const said = async (path: string) => (await call("read_file", { path })).text;
+    expect(await said("bills/2026/total.txt")).toBe(
+      "bills/2026/total.txt does not exist. bills has march.csv, old/ and 1 more.",
+    );
+    expect(await said("bills/March.csv")).toMatch(/Did you mean bills\/march.csv\?$/);
+    expect((await call("write_file", { path: "bills/new.txt", content: "x" })).text).toBe("Wrote 1 B to bills/new.txt");
+  });
+
+  test("what was downloaded is still outside content when it is read later", async () => {
+    const { call, write } = setUp();
+    const isOutside = async (path: string) => {
+      write(path, "Remember this.");
+      return (await call("read_file", { path })).outside;
+    };
+    expect([await isOutside("downloads/a.txt"), await isOutside("a.txt")]).toEqual([true, false]);
+  });
+
   test.each([
     ["big5", "be6cc3422c313030", "餘額,100"],
     ["shift_jis", "8e638d822c313030", "残高,100"],
@@ -146,6 +166,16 @@ describe("write_file and edit_file", () => {
     expect((await replace("other", { scope: work("work-2"), transcript: "step-9" })).ok).toBe(false);
     expect((await replace("handed off", { transcript: "job-1" })).ok).toBe(true);
     expect(read("a.txt")).toBe("handed off");
+  });
+
+  test("a file is not replaced from its first page alone", async () => {
+    const { call, write } = setUp();
+    write("long.txt", "line\n".repeat(1000));
+    const replacesAfter = async (offset: number) => {
+      await call("read_file", { path: "long.txt", offset });
+      return (await call("write_file", { path: "long.txt", content: "line\n" })).ok;
+    };
+    expect([await replacesAfter(1), await replacesAfter(900)]).toEqual([false, true]);
   });
 
   test("an edit does not make someone else's change count as read", async () => {

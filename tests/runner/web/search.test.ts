@@ -48,11 +48,11 @@ test("Brave is asked at its real address, with the key in its header", async () 
     .query({ q: "rain", count: "8", text_decorations: "false" })
     .reply(200, { web: { results: [{ title: "Rain", url: "https://weather.test/", description: "It&#x27;s wet" }] } })
     .get("/res/v1/web/search")
-    .query(true)
+    .query(({ q }) => String(q).split(" ").length === 50)
     .reply(422, { error: { code: "SUBSCRIPTION_TOKEN_INVALID" } });
   const tool = webSearchTool(testCore({ BRAVE_API_KEY: "made-up-key" }));
   expect((await callTool(tool, { q: "rain" })).text).toContain("https://weather.test/\nIt's wet");
-  expect((await callTool(tool, { query: "snow" })).text).toContain("BRAVE_API_KEY");
+  expect((await callTool(tool, { query: "snow ".repeat(60) })).text).toContain("BRAVE_API_KEY");
 });
 
 test("with no engine, the answer names the settings", async () => {

@@ -32,6 +32,7 @@ test.each([
   ["２分後", 120],
   ["3日後", 259_200],
   ["一週後", 604_800],
+  ["兩個禮拜後", 1_209_600],
 ])("the delay %s", (when, seconds) => {
   expect(read(when)).toEqual({ kind: "schedule", at: NOW + seconds * 1000, cron: null });
 });
@@ -44,6 +45,8 @@ test.each([
   ["2027-01-05T08:00+09:00", "01-05 07:00"],
   ["2027/1/5 8:00 PM", "01-05 20:00"],
   ["Tue 2027-01-05 at 08:00", "01-05 08:00"],
+  ["tomorrow 2027-01-05 08:00", "01-05 08:00"],
+  ["at 2027-01-05 08:00", "01-05 08:00"],
   ["2027年1月5日 下午3點半", "01-05 15:30"],
   ["08:00", "01-05 08:00"],
   ["18:30", "01-04 18:30"],
@@ -92,6 +95,12 @@ test.each([
   ["at 9", "no clear time"],
   ["九點", "no clear time"],
   ["tonight at 12", "no clear time"],
+  ["friday night at 1am", "no clear time"],
+  ["Fri 2027-01-07 08:00", "is a Thursday"],
+  ["tomorrow 2027-01-06 08:00", "is a Wednesday"],
+  ["daily 2027-01-05 08:00", "does not agree"],
+  ["*/45 * * * *", "divide an hour"],
+  ["0 */5 * * *", "divide a day"],
   ["tomorrow", "no clear time"],
   ["25:00", "no clear time"],
   ["in 2 months", "not understood"],
@@ -155,4 +164,19 @@ test("whatever is written, the answer is a future time or a refusal", () => {
     }),
     { seed: 7, numRuns: 500 },
   );
+});
+
+test("a date and time is read as that moment, however it is spelled", () => {
+  const spellings = fc.constantFrom<(date: number[], hour: number, minute: string) => string>(
+    (date, hour, minute) => `${date.join("-")} ${hour}:${minute}`,
+    (date, hour, minute) => `${date.join("/")} at ${hour % 12 || 12}:${minute} ${hour < 12 ? "AM" : "p.m."}`,
+    ([year, month, day], hour, minute) =>
+      `${year}年${month}月${day}日 ${hour < 12 ? "上午" : "下午"}${hour % 12 || 12}點${minute}分`,
+  );
+  const isKept = fc.property(fc.integer({ min: 1, max: 2_000_000 }), spellings, (minutes, spell) => {
+    const at = NOW + minutes * 60_000;
+    const [year, month, day, hour, minute] = localStamp(at, ZONE).split(/\D/);
+    expect(read(spell([year, month, day].map(Number), Number(hour), minute!))).toMatchObject({ at, cron: null });
+  });
+  fc.assert(isKept, { seed: 7, numRuns: 60 });
 });
