@@ -4,7 +4,7 @@ import type { BeforeEffects, Effect, Gate, Question } from "./tool.ts";
 export interface CommandResult {
   /** `unrunnable` says nothing about the work: a syntax error, a missing program, the network, no sandbox, a time-out. */
   kind: "passed" | "failed" | "unrunnable";
-  /** Masked, and at most a few kilobytes. */
+  /** Masked, and at most a few kilobytes; a watch's is whole up to 256 kB, since all of it is compared. */
   output: string;
 }
 

@@ -29,6 +29,11 @@ export const mailLines = {
     zh: `「${plain(subject)}」沒有寄出：${code(cause)}\n請檢查收件地址和 ${code(settings)}，再按一次「寄出」。`,
     ja: `「${plain(subject)}」は送信されていません：${code(cause)}\n宛先と ${code(settings)} を確認して、もう一度「送信」を押してください。`,
   }),
+  cutShort: (subject: string): Line => ({
+    en: `“${plain(subject)}” was not sent: I was restarted before it could go out. Tap Send to try again.`,
+    zh: `「${plain(subject)}」沒有寄出：還沒開始寄，我就重新啟動了。請再按一次「寄出」。`,
+    ja: `「${plain(subject)}」は送信されていません。送る前に再起動しました。もう一度「送信」を押してください。`,
+  }),
   unknown: (subject: string): Line => ({
     en: `Sending “${plain(subject)}” was cut off, and I cannot tell whether it went out. I will not send it again: check your Sent folder, and ask for a new draft if it is not there.`,
     zh: `寄送「${plain(subject)}」時中斷了，無法確定是否已寄出。我不會再寄一次：請查看寄件備份，沒有的話再請我重新擬稿。`,

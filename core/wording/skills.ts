@@ -3,7 +3,7 @@ import { block, code, type Line, type Lines, plain } from "./line.ts";
 const FIELD_RULES: Record<string, Line> = {
   name: { en: "text of at most 64 characters", zh: "最多 64 個字的文字", ja: "64 文字以内のテキスト" },
   description: {
-    en: "there, and say when to use the skill",
+    en: "a sentence that says when to use the skill",
     zh: "一段文字，說明何時使用這個技能",
     ja: "スキルをいつ使うかを説明するテキスト",
   },

@@ -78,7 +78,7 @@ export const timerLines = {
   },
   reminder: (text: string, missed: Line | undefined): Line => ({
     en: `⏰ ${plain(text)}${missed ? `\n\nThis is late: it was due ${missed.en}.` : ""}`,
-    zh: `⏰ ${plain(text)}${missed ? `\n\n這則提醒遲到了，原訂${missed.zh}。` : ""}`,
+    zh: `⏰ ${plain(text)}${missed ? `\n\n這則提醒晚到了，原訂時間是${missed.zh}。` : ""}`,
     ja: `⏰ ${plain(text)}${missed ? `\n\n遅れてのお知らせです。予定は${missed.ja} でした。` : ""}`,
   }),
   lateTask: (text: string, missed: Line): Line => ({

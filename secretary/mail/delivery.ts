@@ -1,4 +1,5 @@
 import { execFile } from "node:child_process";
+import { Readable } from "node:stream";
 import type { Core } from "../../core/core.ts";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { isSettingName } from "../../core/settings/schema.ts";
@@ -28,10 +29,22 @@ export async function senderOf({ settings }: Core): Promise<Address | undefined>
   return (await readAddresses(settings.get("MAIL_FROM") ?? settings.get("SMTP_USER") ?? ""))?.[0];
 }
 
-/** Never rejects, and never retries. */
-export function deliver(core: Core, message: Buffer, envelope: Envelope): Promise<Delivery> {
+/** Never rejects, and never retries. `onBegin` is called before the first byte can leave; if it throws, none does. */
+export async function deliver(core: Core, message: Buffer, envelope: Envelope, onBegin: () => void): Promise<Delivery> {
   const command = core.settings.get("MAIL_SEND_COMMAND");
-  return command ? byCommand(core, command, message) : bySmtp(core, message, envelope);
+  let begun = false;
+  function begin() {
+    onBegin();
+    begun = true;
+    return message;
+  }
+  try {
+    return await (command ? byCommand(core, command, begin()) : bySmtp(core, begin, envelope));
+  } catch (error) {
+    const answered = error instanceof Error && "responseCode" in error;
+    if (begun && !answered) return { kind: "unknown" };
+    return { kind: "refused", cause: causeOf(core, messageOf(error)), settings: settingsFor(error) };
+  }
 }
 
 /** What stops mail from being sent, as one line with its fix. It logs in to the server, and sends nothing. */
@@ -72,20 +85,15 @@ async function transportFor({ settings }: Core) {
   });
 }
 
-async function bySmtp(core: Core, raw: Buffer, envelope: Envelope): Promise<Delivery> {
-  let begun = false;
-  try {
-    const transport = await transportFor(core);
-    // A broken connection looks the same before the message as after it, so reaching the server is tried apart.
-    await transport.verify();
-    begun = true;
-    const { rejected } = await transport.sendMail({ envelope: { ...envelope }, raw });
-    return { kind: "sent", rejected };
-  } catch (error) {
-    const answered = error instanceof Error && "responseCode" in error;
-    if (begun && !answered) return { kind: "unknown" };
-    return { kind: "refused", cause: causeOf(core, messageOf(error)), settings: settingsFor(error) };
-  }
+async function bySmtp(core: Core, begin: () => Buffer, envelope: Envelope): Promise<Delivery> {
+  // A broken connection looks the same before the message as after it. The library reads this only once logged in.
+  const raw = Readable.from({
+    *[Symbol.iterator]() {
+      yield begin();
+    },
+  });
+  const { rejected } = await (await transportFor(core)).sendMail({ envelope: { ...envelope }, raw });
+  return { kind: "sent", rejected };
 }
 
 /** The command is the owner's own, and runs as written, outside the workspace. The draft reaches it only as input. */

@@ -18,7 +18,10 @@ export const DISCARD_ACTION = "mail-discard";
 const KEPT_MS = 7 * DAY_MS;
 const MOST_KEPT = 200;
 
-type State = "shown" | "to-copy" | "sending" | "sent" | "unknown" | "discarded" | "replaced";
+/** While `connecting`, nothing can have left. */
+type State = "shown" | "to-copy" | "connecting" | "sending" | "sent" | "unknown" | "discarded" | "replaced";
+
+type Ending = Delivery | { kind: "cut-short" };
 
 interface Draft extends Asker {
   id: string;
@@ -38,15 +41,15 @@ export class Drafts {
     core.db.migrate("mail", [
       `CREATE TABLE drafts (
          id TEXT PRIMARY KEY, chat TEXT NOT NULL, lang TEXT NOT NULL, work TEXT NOT NULL, state TEXT NOT NULL,
-         subject TEXT NOT NULL, envelope TEXT NOT NULL, digest TEXT NOT NULL, created_at INTEGER NOT NULL,
-         tries INTEGER NOT NULL) STRICT`,
+         subject TEXT NOT NULL, envelope TEXT NOT NULL, digest TEXT NOT NULL, created_at INTEGER NOT NULL
+       ) STRICT`,
     ]);
   }
 
   /** Tells the owner of any mail that the last process was in the middle of. */
   start(): void {
-    for (const draft of this.core.db.all<Draft>("SELECT * FROM drafts WHERE state = 'sending'")) {
-      this.#conclude(draft, { kind: "unknown" });
+    for (const draft of this.core.db.all<Draft>("SELECT * FROM drafts WHERE state IN ('connecting', 'sending')")) {
+      this.#conclude(draft, { kind: draft.state === "sending" ? "unknown" : "cut-short" });
     }
     this.#prune();
   }
@@ -75,7 +78,7 @@ export class Drafts {
                    WHERE state = 'shown' AND chat = ? AND subject = ? AND envelope = ? AND work <> ?`;
       db.run(sql, chat, subject, envelope, work);
       const row = [id, chat, lang, work, state, subject, envelope, digest, clock.now()];
-      db.run("INSERT INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, 0)", ...row);
+      db.run("INSERT INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", ...row);
       if (state === "shown") {
         this.notify({ chat, kind: "question", text: mailLines.draft(text)[lang], choices: choicesFor(id, lang) });
       } else {
@@ -91,7 +94,7 @@ export class Drafts {
   send(id: string, asker: Asker): Line | undefined {
     const draft = this.#find(id);
     if (draft?.state !== "shown") return whyNot(draft);
-    this.#set(id, "sending");
+    this.#set(id, "connecting");
     const sending = this.#deliver(draft)
       .then((delivery) => this.#conclude({ ...draft, ...asker }, delivery))
       .catch((error: unknown) => this.core.log.warn({ err: error }, "The outcome of sending a mail was not stored."))
@@ -114,27 +117,27 @@ export class Drafts {
   }
 
   async #deliver({ id, envelope }: Draft): Promise<Delivery> {
-    // The claim is part of the caller's transaction. Once that has ended, one more write flushes it to the disk.
+    // The claim is part of the caller's transaction. Nothing starts until that has ended.
     await Promise.resolve();
-    const { db } = this.core;
     let message: Buffer;
     try {
-      db.durably(() => db.run("UPDATE drafts SET tries = tries + 1 WHERE id = ?", id));
       message = redated(readFileSync(this.#fileOf(id)), this.core.clock.now());
     } catch (error) {
       return { kind: "refused", cause: messageOf(error), settings: "LEGWORK_HOME" };
     }
-    return deliver(this.core, message, JSON.parse(envelope) as Envelope);
+    const onBegin = () => this.core.db.durably(() => this.#set(id, "sending"));
+    return deliver(this.core, message, JSON.parse(envelope) as Envelope, onBegin);
   }
 
-  #conclude({ id, chat, lang, subject, envelope }: Draft, delivery: Delivery): void {
+  #conclude({ id, chat, lang, subject, envelope }: Draft, delivery: Ending): void {
+    const state = delivery.kind === "sent" || delivery.kind === "unknown" ? delivery.kind : "shown";
     this.core.db.durably(() => {
-      this.#set(id, delivery.kind === "refused" ? "shown" : delivery.kind);
+      this.#set(id, state);
       const text = account(delivery, subject, (JSON.parse(envelope) as Envelope).to, lang);
-      const choices = delivery.kind === "refused" ? choicesFor(id, lang) : undefined;
+      const choices = state === "shown" ? choicesFor(id, lang) : undefined;
       this.notify({ chat, kind: "result", text, choices, joinsHistory: true });
     });
-    if (delivery.kind !== "refused") this.#dropFile(id);
+    if (state !== "shown") this.#dropFile(id);
   }
 
   #find(id: string): Draft | undefined {
@@ -150,7 +153,7 @@ export class Drafts {
   }
 
   #prune(): void {
-    const sql = `DELETE FROM drafts WHERE state <> 'sending'
+    const sql = `DELETE FROM drafts WHERE state NOT IN ('connecting', 'sending')
                  AND (created_at <= ? OR rowid <= (SELECT max(rowid) FROM drafts) - ?) RETURNING id`;
     for (const { id } of this.core.db.all<{ id: string }>(sql, this.core.clock.now() - KEPT_MS, MOST_KEPT)) {
       this.#dropFile(id);
@@ -168,6 +171,7 @@ const choicesFor = (value: string, lang: Lang): Choice[] => [
 
 function whyNot(draft: Draft | undefined): Line {
   switch (draft?.state) {
+    case "connecting":
     case "sending":
       return mailLines.alreadySending;
     case "sent":
@@ -183,7 +187,7 @@ function whyNot(draft: Draft | undefined): Line {
   }
 }
 
-function account(delivery: Delivery, subject: string, to: string[], lang: Lang): string {
+function account(delivery: Ending, subject: string, to: string[], lang: Lang): string {
   switch (delivery.kind) {
     case "sent": {
       const { rejected } = delivery;
@@ -196,6 +200,8 @@ function account(delivery: Delivery, subject: string, to: string[], lang: Lang):
     }
     case "refused":
       return mailLines.notSent(subject, delivery.cause, delivery.settings)[lang];
+    case "cut-short":
+      return mailLines.cutShort(subject)[lang];
     case "unknown":
       return mailLines.unknown(subject)[lang];
   }

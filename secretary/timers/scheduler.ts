@@ -17,6 +17,8 @@ export type Fire = (timer: Timer, due: number) => void;
 export class Scheduler {
   #cancel: Cancel | undefined;
   #running = false;
+  /** The wall clock at the last look. Before the first, it may have been anything. */
+  #lookedAt = Number.POSITIVE_INFINITY;
 
   constructor(
     private readonly core: Core,
@@ -48,17 +50,33 @@ export class Scheduler {
 
   #waitUntil(due: number): void {
     const { clock } = this.core;
+    this.#lookedAt = clock.now();
     this.#after(Math.min(due - clock.now(), STRETCH_MS), () =>
-      clock.now() < due ? this.#waitUntil(due) : this.#fireNext(),
+      clock.now() >= this.#lookedAt && clock.now() < due ? this.#waitUntil(due) : this.#fireNext(),
     );
+  }
+
+  /** After the clock was set back, a schedule's next firing may be far off. A small step must not make it ring twice. */
+  #followClockBack(now: number): void {
+    for (const timer of this.timers.pending()) {
+      const { cron, zone, kind, touchedAt } = timer;
+      // A reminder records each firing, so only one that has been in the future needs working out.
+      if (!cron || (kind === "reminder" && touchedAt <= now)) continue;
+      const at = nextFiring(cron, zone, now);
+      const second = at && nextFiring(cron, zone, at);
+      if (second && second < (timer.at ?? 0)) this.timers.save({ ...timer, at });
+    }
   }
 
   /** One a tick, so that a thousand missed timers do not hold up the owner. Saving it brings the next look. */
   #fireNext(): void {
     try {
+      const now = this.core.clock.now();
+      if (now < this.#lookedAt) this.#followClockBack(now);
+      this.#lookedAt = now;
       const [timer] = this.timers.pending(1);
       if (!timer || timer.at === null) return;
-      if (timer.at <= this.core.clock.now()) this.#fire(timer, timer.at);
+      if (timer.at <= now) this.#fire(timer, timer.at);
       else this.#waitUntil(timer.at);
     } catch (error) {
       this.core.log.warn(`Timers cannot be read or saved, and will be tried again: ${messageOf(error)}`);

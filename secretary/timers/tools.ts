@@ -142,7 +142,10 @@ export function watchTool(parts: TimerToolParts, confinement: Pick<Confinement, 
       const first = await confinement.run("watch", command, scope, signal);
       if (first.kind === "unrunnable" || signal.aborted) {
         const advice = "A watcher has only what the owner has allowed always: run the command with shell first.";
-        return { ...failed(`Not set: the command could not run. ${advice}\n${first.output}`), outside: true };
+        return {
+          ...failed(`Not set: the command could not run. ${advice}\n${shorten(first.output, 150)}`),
+          outside: true,
+        };
       }
       const seen = sightOf(first);
       const timer = store(parts, { kind: "watcher", text, command, seen }, when, schedule, scope);

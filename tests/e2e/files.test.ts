@@ -18,12 +18,12 @@ test("A5: a file is not replaced unread, or after it changed, and a replaced one
   const replace = () => turn(world, "write_file", { path: "MEMORY.md", content: "likes tea" });
   expect(await replace()).toContain("unread");
 
-  await turn(world, "read_file", { path: "MEMORY.md" });
+  await turn(world, "read_file", { path: "MEMORY.md", offset: 600 });
   world.write("MEMORY.md", `${memory}- by hand\n`);
   expect(await replace()).toContain("changed since");
   expect(world.read("MEMORY.md")).toContain("by hand");
 
-  await turn(world, "read_file", { path: "MEMORY.md" });
+  await turn(world, "read_file", { path: "MEMORY.md", offset: 600 });
   await world.restart();
   await replace();
   expect(world.read("MEMORY.md")).toBe("likes tea");

@@ -1,4 +1,6 @@
+import { once } from "node:events";
 import { readFileSync } from "node:fs";
+import { type AddressInfo, createServer } from "node:net";
 import { expect, test, vi } from "vitest";
 import { mailFeature } from "../../../cli/features/mail.ts";
 import type { Parts } from "../../../cli/parts.ts";
@@ -66,6 +68,22 @@ test("J15: two taps at once send once, and a later one is told so", async () => 
   await outcome();
   expect(await tap()).toContain("already been sent");
   expect(smtp.received).toHaveLength(1);
+});
+
+test("after a crash before the server had answered, the draft is known not to have gone, and can be sent", async () => {
+  const silent = createServer().listen(0, "127.0.0.1");
+  await once(silent, "listening");
+  const SMTP_PORT = String((silent.address() as AddressInfo).port);
+  const { core, draft, tap, outcome } = setUp(testCore({ SMTP_HOST: "127.0.0.1", SMTP_PORT, MAIL_FROM: "me@x.test" }));
+  await draft();
+  const [[socket]] = await Promise.all([once(silent, "connection"), tap()]);
+  const restarted = setUp(core);
+  await restarted.feature.start!(true);
+  const notSent = { text: expect.stringContaining("was not sent"), choices: [{ label: "Send" }, { label: "Discard" }] };
+  expect(restarted.notices).toMatchObject([notSent]);
+  socket.destroy();
+  silent.close();
+  expect(await outcome()).toMatchObject(notSent);
 });
 
 test("text cannot add headers, or hide anything from the owner", async () => {

@@ -69,6 +69,21 @@ test("a firing that cannot be stored is tried again, and comes once", async () =
   expect(reminders()).toEqual(["⏰ tea"]);
 });
 
+test("a schedule follows a clock that was wrong by a year, and a small step back rings nothing twice", async () => {
+  const { clock, call, reminders } = rig();
+  const DAY = 1440 * MINUTE;
+  await call("set_timer", { when: "5 9 * * *", text: "pills" });
+  await clock.advance(1);
+  clock.jump(365 * DAY);
+  await clock.advance(MINUTE);
+  clock.jump(-365 * DAY);
+  await clock.advance(5 * MINUTE);
+  expect(reminders()).toHaveLength(2);
+  clock.jump(-5 * MINUTE);
+  await clock.advance(10 * MINUTE);
+  expect(reminders()).toHaveLength(2);
+});
+
 test("a repeated call sets one timer, a corrected one makes it daily, and another time adds one", async () => {
   const { clock, call, reminders } = rig();
   for (const when of ["in 5m", "in 5m", "10:00", "0 10 * * *", "0 11 * * *"]) {
