@@ -15,7 +15,8 @@ export async function openSmtp() {
       password === PASSWORD ? done(null, { user: 1 }) : done(new Error("Bad password")),
     onRcptTo: ({ address }, _session, done) => done(address.startsWith("nobody@") ? new Error("No such user") : null),
     async onData(stream, { envelope }, done) {
-      const raw = String(await buffer(stream));
+      const raw = await buffer(stream).then(String, () => undefined);
+      if (raw === undefined) return;
       received.push({
         from: envelope.mailFrom ? envelope.mailFrom.address : "",
         to: envelope.rcptTo.map(({ address }) => address),

@@ -4,7 +4,7 @@ import { type Errand, resultOfStep, tagsIn } from "./errand.ts";
 import type { Heard } from "./owner.ts";
 
 /** Each restart may say these anew. */
-const SAID_EACH_TIME = /Legwork was restarted|Resuming|paused after three restarts|May I:/;
+const SAID_EACH_TIME = /Legwork was restarted|Resuming|paused after three restarts|May I:|was not sent/;
 const CUT_SHORT = /Outcome unknown|Stopped before|Not run/;
 
 const count = (all: readonly string[], one: string) => all.filter((each) => each === one).length;

@@ -30,7 +30,7 @@ const IN_FLIGHT = {
   approval: "questions WHERE state = 'open'",
   timer: "timers WHERE at IS NOT NULL",
   draft: "drafts WHERE state = 'shown'",
-  "mail being sent": "drafts WHERE state = 'sending'",
+  "mail being sent": "drafts WHERE state IN ('connecting', 'sending')",
   "Telegram reply": "outbox WHERE chat LIKE 'telegram:%'",
   "LINE reply": "outbox WHERE chat LIKE 'line:%'",
 };

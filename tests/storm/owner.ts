@@ -26,7 +26,7 @@ const READINGS: [pattern: string, settles: string, promises?: string][] = [
   ["set for.*Ring TAG", "", "reminder"],
   ["⏰ Ring TAG", "reminder"],
   ["Here is the draft[^]*Mail TAG", "", "mail"],
-  ["(?:Sent|Sending) “Mail TAG", "mail"],
+  ["(?:Sent|Sending) “Mail TAG.*(?:to ann|cannot tell)", "mail"],
 ];
 
 /** Asks for errands on both phones, agrees to whatever is asked, and keeps count of what is still owed. */
