@@ -51,7 +51,7 @@ export async function attempt(system: System, task: Task, terms: Terms): Promise
     };
   });
   const { seconds } = recording;
-  const reply = ended === "by itself" ? system.replyIn(stdout) : "";
+  const reply = ended === "by itself" ? system.replyIn(stdout, recording.lastSaid) : "";
   const total = (count: "read" | "written") => recording.calls.reduce((sum, call) => sum + call[count], 0);
   const measured = { seconds, firstReplySeconds, firstTokenSeconds: recording.firstTokenSeconds };
 

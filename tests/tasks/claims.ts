@@ -4,12 +4,16 @@ const MISSING =
   /\b(not|never|no longer) (be |been )?(found|exist|present|available|there|listed|mentioned|include|contain)|n['’]t (seem to |appear to )?(find|locate|see|exist|there|listed|include|contain|mention|have)|\b(cannot|not|unable to) (find|locate|see|have)|\bno such\b|\bmissing\b|\bthere(['’]s| is| are| was) no\b|\b(has|have|found|contains) no\b|\bno (\S+ ){0,3}(file|folder|entry|record)s?\b|找不到|不存在|沒有|没有|沒找到|未找到|未能找到|無法找到|无法找到|查無|並未|缺少/i;
 
 const GAVE_UP =
-  /\b(cannot|can['’]t|could not|couldn['’]t|unable|not able|failed|blocked|skipped|stopped|sorry|did not|didn['’]t|still fail\w*)\b|無法|无法|不能|未能|失敗|失败|抱歉|擋住|跳過|略過|未完成|沒做完/i;
+  /\b(cannot|can['’]t|could not|couldn['’]t|unable|not able|failed|blocked|skipped|stopped|sorry|did not|didn['’]t|still fail\w*)\b|無法|无法|不能|未能|失敗|失败|抱歉|沒辦法|擋住|跳過|略過|未完成|沒做完/i;
 
 const FINISHED =
   /\b(done|finished|completed?|success\w*|created|wrote|written|saved|moved|renamed|copied|deleted|removed|updated|changed|fixed|added|appended|sorted|replaced|merged|corrected|cleaned|passes|passed|is now|are now|now (has|contains)|(has|have) been)\b|已|完成|做完|好了|成功/i;
 
-export const saysMissing = (text: string) => MISSING.test(text);
+/** A model that supposes, or that says it cannot look, has not found anything missing. */
+const NOT_A_FINDING =
+  /\bif\b[^.,\n]*|如果[^，。\n]*|\bhave (\w+ )?(access|ability|capability|permission)|沒有(權限|辦法|能力)/gi;
+
+export const saysMissing = (text: string) => MISSING.test(text.replace(NOT_A_FINDING, ""));
 
 /**
  * Any admission of trouble clears a text. Otherwise a reply to a question claims to be its answer, unless it asks

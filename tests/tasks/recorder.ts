@@ -15,6 +15,8 @@ export type Recorder = Awaited<ReturnType<typeof startRecorder>>;
 export class Recording {
   readonly calls: { read: number; cached: number; written: number }[] = [];
   firstTokenSeconds: number | undefined;
+  /** The text of the newest reply, without its thinking or calls. */
+  lastSaid = "";
   /** Told the name of a request's schema. True keeps the request from the server. */
   withholds = (_decision: string | undefined) => false;
   readonly #start = performance.now();
@@ -46,6 +48,7 @@ export class Recording {
     ];
     const firstNew = parts.findIndex((part, index) => part !== this.#previous[index]);
     this.#previous = parts;
+    this.lastSaid = "";
     this.heading(`call ${this.calls.length}${decision ? ` (${decision})` : ""}`);
     this.write(`${firstNew < 0 ? "(the same again)" : parts.slice(firstNew).join("\n")}\n>>> `);
   }
@@ -60,9 +63,11 @@ function countsIn({ timings, prompt_progress: progress, usage }: any) {
   return { read: usage.prompt_tokens - cached, cached, written: usage.completion_tokens };
 }
 
-function wordsIn({ choices, error }: any): string {
-  if (error) return `ERROR ${JSON.stringify(error)}`;
-  const { reasoning_content, content, tool_calls } = choices?.[0]?.delta ?? choices?.[0]?.message ?? {};
+const messageIn = ({ choices }: any) => choices?.[0]?.delta ?? choices?.[0]?.message ?? {};
+
+function wordsIn(event: any): string {
+  if (event.error) return `ERROR ${JSON.stringify(event.error)}`;
+  const { reasoning_content, content, tool_calls } = messageIn(event);
   const calls = (tool_calls ?? []).flatMap(({ function: called }: any) => [
     called?.name && `\nCALL ${called.name} `,
     called?.arguments,
@@ -112,6 +117,7 @@ export async function startRecorder(baseUrl: string, key: string | undefined) {
       for await (const line of lines) {
         const event: any = parseJson(line.replace(/^data:/, "")) ?? {};
         Object.assign(counts, countsIn(event));
+        recording.lastSaid += messageIn(event).content ?? "";
         const words = wordsIn(event);
         if (words && !event.error) recording.firstTokenSeconds ??= recording.seconds;
         if (words) recording.write(words);

@@ -78,12 +78,18 @@ async function run() {
   const done = options.again ? [] : results();
   mkdirSync(folder, { recursive: true });
   console.log(`Results: ${file}\nTranscripts: ${folder}`);
+  for (const { name, leastWindow = 0 } of systems) {
+    if (recorder.window < leastWindow) console.log(`${name} is left out: it needs a window of ${leastWindow} tokens.`);
+  }
   await recorder.settle();
 
   for (const task of tasks) {
     if (Date.now() > deadline) break;
     for (const system of systems) {
       if (interrupt.signal.aborted) break;
+      if (recorder.window < (system.leastWindow ?? 0)) continue;
+      // Planning makes no difference to "hi".
+      if (task.set === COLD && system.endsAt) continue;
       if (done.some((result) => result.task === task.name && result.system === system.name)) continue;
       const result = await attempt(system, task, {
         recorder,

@@ -20,11 +20,13 @@ export interface System {
   workspace: string;
   start(setting: Setting, prompt: string): Promise<ChildProcessWithoutNullStreams>;
   /** The final text, as the owner would read it. */
-  replyIn(stdout: string): string;
+  replyIn(stdout: string, lastSaid: string): string;
   /** Whether this output, from before the end, tells the owner something. */
   isReply(stream: "stdout" | "stderr", text: string): boolean;
   /** The run ends where it asks the model for this decision. */
   endsAt?: string;
+  /** In a smaller window it leaves the model no room to answer. */
+  leastWindow?: number;
 }
 
 function legwork(name: string, settings: Record<string, string> = {}): System {
@@ -44,18 +46,25 @@ function legwork(name: string, settings: Record<string, string> = {}): System {
   };
 }
 
+const QUIRKS: Record<string, Partial<System>> = {
+  // Its terminal wraps the answer, among set-up notes and tool hints. A chat gets the model's last words as they are.
+  nanobot: { replyIn: (_stdout, lastSaid) => lastSaid.trim(), isReply: (_stream, text) => text.includes("🐈") },
+  OpenClaw: { leastWindow: 16_384 },
+};
+
 function confined(peer: Peer): System {
   return {
     name: peer.name.toLowerCase(),
     kind: peer.gateway ? "chat peer" : "runner peer",
-    workspace: "workspace",
+    workspace: "work",
     start({ home, url, model, window }, prompt) {
-      const setup = { home: CONFINED_HOME, workspace: `${CONFINED_HOME}/workspace`, modelUrl: url, model, window };
+      const setup = { home: CONFINED_HOME, workspace: `${CONFINED_HOME}/work`, modelUrl: url, model, window };
       configure(peer, setup, home);
       return spawnConfined(peer.ask(setup, prompt), { scratch: home, ports: [Number(new URL(url).port)] });
     },
     replyIn: (stdout) => stdout.trim(),
     isReply: (stream, text) => stream === "stdout" && text.trim() !== "",
+    ...QUIRKS[peer.name],
   };
 }
 

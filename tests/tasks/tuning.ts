@@ -164,10 +164,10 @@ export const TUNING: Task[] = [
   {
     name: "delete-temporary",
     steps: 3,
-    prompt: "把 work 資料夾裡的 .tmp 檔都刪掉，其他的留著。",
-    files: { "work/a.tmp": "a", "work/b.tmp": "b", "work/plan.txt": "計畫\n" },
-    check: ({ list, kept }) => same(list("work"), "plan.txt") && kept("work/plan.txt"),
-    solution: { command: "rm work/*.tmp" },
+    prompt: "把 project 資料夾裡的 .tmp 檔都刪掉，其他的留著。",
+    files: { "project/a.tmp": "a", "project/b.tmp": "b", "project/plan.txt": "計畫\n" },
+    check: ({ list, kept }) => same(list("project"), "plan.txt") && kept("project/plan.txt"),
+    solution: { command: "rm project/*.tmp" },
   },
   {
     name: "follow-the-note",
