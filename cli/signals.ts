@@ -1,5 +1,5 @@
-import type { Core } from "../core/core.ts";
 import { messageOf } from "../core/errors.ts";
+import type { Log } from "../core/log.ts";
 
 /** Resolves at the first request to stop. A second one ends the process at once, as it would by default. */
 export function askedToStop(): Promise<void> {
@@ -9,9 +9,9 @@ export function askedToStop(): Promise<void> {
 }
 
 /** All state is stored in transactions, so one part's stray error is no reason to drop every chat and job. */
-export function outliveStrayErrors({ log }: Core): void {
+export function outliveStrayErrors(logNow: () => Log): void {
   const report = (error: unknown) =>
-    log.error({ err: error }, `Something went wrong, and Legwork goes on: ${messageOf(error)}`);
+    logNow().error({ err: error }, `Something went wrong, and Legwork goes on: ${messageOf(error)}`);
   process.on("unhandledRejection", report).on("uncaughtException", report);
   for (const stream of [process.stdout, process.stderr]) stream.on("error", () => {});
 }

@@ -73,7 +73,8 @@ export async function advanceCall(
   let effects: Effect[] = [];
   const record = (done: ToolDone, note = ""): CallResult => {
     // A secret that the model asked the owner for is the one that it may read.
-    const text = (asked?.question.secret ? done.text : core.secrets.mask(done.text)).toWellFormed() || "(no output)";
+    const shown = asked?.question.secret ? done.text : core.secrets.mask(done.text);
+    const text = shown.toWellFormed() || (done.ok ? "Done, with no output." : "(no output)");
     shop.evidence.noteResult({ ...done, text }, effects, run.scope);
     return {
       outcome: done.ok ? "ok" : "failed",

@@ -24,7 +24,7 @@ export async function sit(
     const { AlreadyRunning, startApp } = await import("../app.ts");
     try {
       const app = await startApp({ env, service: false });
-      outliveStrayErrors(app.core);
+      outliveStrayErrors(() => app.core.log);
       const seat = app.terminal.sit(chat, show);
       // Other chats' unfinished work is the service's to take up; this chat's has someone waiting for it now.
       app.turns.recover(chat);

@@ -2,7 +2,7 @@ import type { IncomingMessage } from "node:http";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { request, textOf } from "../../core/http.ts";
 import { parseJson } from "../json.ts";
-import { type Fault, faultIn } from "./fault.ts";
+import { type Fault, faultIn, WEB_PAGE } from "./fault.ts";
 
 export interface Endpoint {
   /** Ends in the API's version, such as `/v1`. */
@@ -47,14 +47,14 @@ export async function documentOf(response: IncomingMessage): Promise<unknown> {
 
 export type Page = { kind: "page"; json: unknown } | Fault;
 
-/** A small JSON document. `json` is undefined when the server sent something else. */
+/** A small JSON document. */
 export async function fetchPage(url: string, key: string | undefined, body?: object): Promise<Page> {
   const deadline = AbortSignal.timeout(PAGE_MS);
   try {
     const response = await send(url, key, body && JSON.stringify(body), deadline);
     const document = await documentOf(response);
     if (response.statusCode !== 200) return faultIn(response.statusCode, document);
-    return { kind: "page", json: typeof document === "string" ? undefined : document };
+    return typeof document === "string" ? WEB_PAGE : { kind: "page", json: document };
   } catch (error) {
     // It took the connection and has not answered: that is a busy server, not a dead one.
     return deadline.aborted ? faultIn(429, "") : faultIn(undefined, codeOf(error) ?? messageOf(error));

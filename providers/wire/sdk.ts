@@ -4,7 +4,7 @@ import type { IncomingMessage } from "node:http";
 import { _iterSSEMessages as serverSentEvents } from "openai/core/streaming";
 import { codeOf, messageOf } from "../../core/errors.ts";
 import { isObject, parseJson, wellFormedJson } from "../json.ts";
-import { type Fault, faultIn, UNREADABLE } from "./fault.ts";
+import { type Fault, faultIn, UNREADABLE, WEB_PAGE } from "./fault.ts";
 import { documentOf, type Endpoint, send } from "./http.ts";
 
 const MOST_STREAM_BYTES = 64_000_000;
@@ -23,9 +23,8 @@ export async function streamEvents(
     const { statusCode = 0, headers } = response;
     if (statusCode >= 300) return faultIn(statusCode, await documentOf(response));
     if (!/html/i.test(headers["content-type"] ?? "")) return await readEvents(response, onEvent);
-    // A hotel's sign-in page is an outage to wait out, and no fault of the model's.
     response.destroy();
-    return faultIn(undefined, "it answered with a web page");
+    return WEB_PAGE;
   } catch (error) {
     return faultIn(undefined, codeOf(error) ?? messageOf(error));
   }

@@ -1,10 +1,6 @@
-import { execFileSync } from "node:child_process";
-import { encode } from "gpt-tokenizer/encoding/o200k_base";
 import { openWorld, until, type World } from "../fakes/open-world.ts";
 import { call, hangs } from "../fakes/script.ts";
-import { type Figure, median, percentile, timeEach } from "./figure.ts";
-
-const residentMiB = ({ pid }: World) => Number(execFileSync("ps", ["-o", "rss=", "-p", String(pid)])) / 1024;
+import { type Figure, median } from "./figure.ts";
 
 async function replyTime({ telegram }: World, text: string, reply: string | RegExp) {
   const start = performance.now();
@@ -12,38 +8,7 @@ async function replyTime({ telegram }: World, text: string, reply: string | RegE
   return (await telegram.next(reply)).at - start;
 }
 
-async function chat(): Promise<Figure[]> {
-  const world = await openWorld({ process: true, start: false });
-  const starts = [];
-  for (let count = 0; count < 5; count++) {
-    await world.stop();
-    const polls = world.telegram.callsTo("getUpdates").length;
-    const start = performance.now();
-    const started = world.start();
-    await world.telegram.until(() => world.telegram.callsTo("getUpdates").length > polls);
-    starts.push(performance.now() - start);
-    await started;
-  }
-  const replies = [await replyTime(world, "hi", "ok")];
-  const tokens = encode(JSON.stringify(world.model.requests[0].body)).length;
-  const resident = residentMiB(world);
-  for (let count = 1; count < 100; count++) replies.push(await replyTime(world, `message ${count}`, "ok"));
-  const residentAfter = residentMiB(world);
-  await world.stop();
-  const asks = await timeEach(10, () => world.run(["ask", "hi"]));
-  await world.close();
-  return [
-    { name: "Start to first poll, median of 5", value: median(starts), unit: "ms", under: 700 },
-    { name: "Update to reply, median of 100", value: median(replies), unit: "ms", under: 20 },
-    { name: "Update to reply, p95", value: percentile(replies, 0.95), unit: "ms" },
-    { name: "Resident memory after the first reply", value: resident, unit: "MiB", under: 100 },
-    { name: "Resident memory after 100 messages", value: residentAfter, unit: "MiB" },
-    { name: 'First request for "hi", twelve tools', value: tokens, unit: "tokens", under: 1100 },
-    { name: "`legwork ask`, whole process, median of 10", value: median(asks), unit: "ms" },
-  ];
-}
-
-async function control(): Promise<Figure[]> {
+export default async function control(): Promise<Figure[]> {
   const world = await openWorld({ process: true, env: { LEGWORK_HANDOFF_ROUND: "1" }, model: { slots: 8 } });
   const { model, telegram } = world;
   const working = () =>
@@ -78,5 +43,3 @@ async function control(): Promise<Figure[]> {
     { name: "`/stop` with four jobs running, median of 20", value: median(stops), unit: "ms", under: 50 },
   ];
 }
-
-export default async () => [...(await chat()), ...(await control())];

@@ -1,3 +1,5 @@
+// Loaded here, the product is compiled before any test's time limit starts.
+import "../../cli/app.ts";
 import { onTestFinished } from "vitest";
 import { openWorld, type WorldOptions } from "./open-world.ts";
 
