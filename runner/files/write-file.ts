@@ -2,6 +2,7 @@ import { isUtf8 } from "node:buffer";
 import { lstatSync } from "node:fs";
 import { extname } from "node:path";
 import * as z from "zod";
+import { messageOf } from "../../core/errors.ts";
 import { shorten } from "../../core/tokens.ts";
 import { failed, succeeded, type Tool, type ToolContext } from "../tool.ts";
 import { edit, inStyleOf, withLineEndsOf } from "./edit.ts";
@@ -27,10 +28,29 @@ function refuseBinaryFormat(path: string): void {
   }
 }
 
+function jsonFaultIn(text: string): string | undefined {
+  try {
+    JSON.parse(text.replace(/^\uFEFF/, ""));
+    return undefined;
+  } catch (error) {
+    return messageOf(error);
+  }
+}
+
+/** Small models replace a whole config with the one line that they meant to change. */
+function refuseBreakingJson(path: string, old: string, text: string, { mayRead }: Files): void {
+  const fault = extname(path).toLowerCase() === ".json" && !jsonFaultIn(old) && jsonFaultIn(text);
+  if (!fault) return;
+  // The parser's message quotes the file.
+  const cause = mayRead(path) ? ` (${fault})` : "";
+  throw new Refusal(`Not written: ${path} would no longer be valid JSON${cause}. Use edit_file to change one value.`);
+}
+
 /** `known` when the model knows the whole of the new text, so that it may replace it without reading it again. */
-function save(path: string, text: string, known: boolean, { seen }: Files, context: ToolContext): void {
+function save(path: string, old: string, text: string, known: boolean, files: Files, context: ToolContext): void {
+  refuseBreakingJson(path, old, text, files);
   replaceFile(path, Buffer.from(text));
-  if (known) seen.note(path, versionOf(path), context);
+  if (known) files.seen.note(path, versionOf(path), context);
 }
 
 export function writeFileTool(files: Files): Tool {
@@ -52,7 +72,7 @@ export function writeFileTool(files: Files): Tool {
       const size = (text: string) => sizeOf(Buffer.byteLength(text));
       if (append) {
         const addition = withLineEndsOf(old, old && !old.endsWith("\n") ? content.replace(/^(\r?\n)?/, "\n") : content);
-        save(path, old + addition, state === "current", files, context);
+        save(path, old, old + addition, state === "current", files, context);
         return succeeded(`Added ${size(addition)} to the end of ${shown}`, { paths: [path] });
       }
       const text = inStyleOf(old, content);
@@ -63,7 +83,7 @@ export function writeFileTool(files: Files): Tool {
             : "has changed since it was read";
         return failed(`Not written: ${shown} ${why}. Use read_file first, or append=true to add to it, or edit_file.`);
       }
-      save(path, text, true, files, context);
+      save(path, old, text, true, files, context);
       return succeeded(`Wrote ${size(text)} ${old ? `in place of the ${size(old)} in` : "to"} ${shown}`, {
         paths: [path],
       });
@@ -94,10 +114,11 @@ export function editFileTool(files: Files): Tool {
         return failed("old is empty. To create a file or add to its end, use write_file with append=true.");
       if (input.old === input.new) return failed("old and new are the same, so nothing would change.");
       const shown = shortPath(path, files.core.workspace);
-      const result = edit(textToChange(path), input.old, input.new);
+      const old = textToChange(path);
+      const result = edit(old, input.old, input.new);
       switch (result.kind) {
         case "edited":
-          save(path, result.text, files.seen.stateOf(path, context) === "current", files, context);
+          save(path, old, result.text, files.seen.stateOf(path, context) === "current", files, context);
           return succeeded(`Edited line ${result.line} of ${shown}`, { paths: [path] });
         case "ambiguous":
           return failed(

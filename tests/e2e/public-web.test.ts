@@ -45,6 +45,14 @@ async function setUp(pages: Record<string, Page>, env = {}) {
 
 const fetching = (url: string) => call("web_fetch", { url });
 
+test("an address that the owner typed without https:// is just fetched", async () => {
+  const { site, at, model, telegram } = await setUp({ "/hours": "<p>Opens at nine." });
+  model.script(fetching(at("shop.test", "/hours")), "At nine.");
+  telegram.say(`when does it open? shop.test:${site.port}/hours`);
+  await telegram.next("At nine.");
+  expect(site.hits).toEqual(["/hours"]);
+});
+
 test("a typed HTTPS link, its redirect and a link on its page are just fetched; a made-up URL asks", async () => {
   const { site, at, asked, model, telegram } = await setUp({ "/hours": "<p>Opens at nine." });
   site.pages["/"] = redirectTo(at("far.test", "/home"));

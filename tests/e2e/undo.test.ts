@@ -23,6 +23,20 @@ test("/undo puts back what a command did, also after a restart, and the next tur
   expect(model.requests.at(-1)?.text).toContain("Moved back");
 });
 
+test("in a large workspace, what a sandboxed command deletes is noticed and put back", async () => {
+  const files = Object.fromEntries(Array.from({ length: 200 }, (_, n) => [`notes/${n}.txt`, `note ${n}`]));
+  const world = await startWorld({ files });
+  const { model, telegram } = world;
+  for (const command of ["touch first", "rm notes/7.txt"]) {
+    model.script(shell(command), "Finished.");
+    telegram.say("go on");
+    await telegram.next("Finished.");
+  }
+  telegram.say("/undo");
+  await telegram.next(/Put back.*7\.txt/s);
+  expect([world.read("notes/7.txt"), world.read("first")]).toEqual(["note 7", ""]);
+});
+
 test("/undo with a name undoes that job from its first foreground round, and not the turn after it", async () => {
   const world = await startWorld({ env: { LEGWORK_HANDOFF_ROUND: "2" } });
   const { model, telegram } = world;

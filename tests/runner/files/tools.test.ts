@@ -178,6 +178,18 @@ describe("write_file and edit_file", () => {
     expect([await replacesAfter(1), await replacesAfter(900)]).toEqual([false, true]);
   });
 
+  test("valid JSON is not made invalid, and JSON that was not valid can be changed", async () => {
+    const { call, write, read } = setUp();
+    write("config.json", '\uFEFF{"port": 80}');
+    write("tsconfig.json", '{"a": 1} // comment');
+    await call("read_file", { path: "config.json" });
+    const replaced = await call("write_file", { path: "config.json", content: "port: 9090" });
+    expect(replaced.text).toMatch(/^Not written: config.json would no longer be valid JSON/);
+    for (const port of ["ninety", "9090"]) await call("edit_file", { path: "config.json", old: "80", new: port });
+    await call("edit_file", { path: "tsconfig.json", old: "1", new: "2" });
+    expect([read("config.json"), read("tsconfig.json")]).toEqual(['\uFEFF{"port": 9090}', '{"a": 2} // comment']);
+  });
+
   test("an edit does not make someone else's change count as read", async () => {
     const { call, write, read } = setUp();
     write("a.txt", "one");
