@@ -22,7 +22,7 @@ const HI: Task = {
 
 const program = new Command("npm run tasks --")
   .description("Gives the same tasks to Legwork and its peers, on the model that LOCAL_BASE_URL names.")
-  .argument("[tasks...]", "names of tasks, or the sets tuning, held-out and agentbench", ["tuning"])
+  .argument("[tasks...]", "names of tasks, or the sets cold, tuning, held-out and agentbench", ["tuning"])
   .option("--agentbench <folder>", "a copy of AgentBench's data/os_interaction")
   .option(
     "--systems <names>",
@@ -40,6 +40,7 @@ const program = new Command("npm run tasks --")
   .parse();
 const options = program.opts();
 const folder = resolve(options.dir, options.name);
+const taskNames: string[] = program.processedArgs[0];
 const systemNames: string[] = options.systems.split(",");
 const file = `${folder}.jsonl`;
 
@@ -55,12 +56,11 @@ function named<Item extends { name: string }>(items: Item[], name: string): Item
   );
 }
 
-function chosenTasks(): (Task & { set: string })[] {
-  const names: string[] = program.processedArgs[0];
+function tasksCalled(names: string[]): (Task & { set: string })[] {
   const isWanted = (name: string) => names.includes(name) || names.includes("agentbench");
   const agentbench = options.agentbench ? agentBenchTasks(options.agentbench, isWanted) : [];
-  const all = Object.entries({ tuning: TUNING, "held-out": HELD_OUT, agentbench }).flatMap(([set, tasks]) =>
-    tasks.map((task) => ({ ...task, set })),
+  const all = Object.entries({ [COLD]: [HI], tuning: TUNING, "held-out": HELD_OUT, agentbench }).flatMap(
+    ([set, tasks]) => tasks.map((task) => ({ ...task, set })),
   );
   return names.flatMap((name) =>
     all.some(({ set }) => set === name) ? all.filter(({ set }) => set === name) : named(all, name),
@@ -69,7 +69,7 @@ function chosenTasks(): (Task & { set: string })[] {
 
 async function run() {
   const systems = systemNames.map((name) => named(SYSTEMS, name));
-  const tasks = [...(options.cold ? [{ ...HI, set: COLD }] : []), ...chosenTasks()];
+  const tasks = tasksCalled([...new Set([...(options.cold ? [COLD] : []), ...taskNames])]);
   const baseUrl = process.env.LOCAL_BASE_URL ?? program.error("Set LOCAL_BASE_URL to a model server.");
   const recorder = await startRecorder(baseUrl, process.env.LOCAL_API_KEY);
   const interrupt = new AbortController();
@@ -109,7 +109,8 @@ async function run() {
   recorder.close();
 }
 
-if (options.list) for (const { name, steps, prompt } of chosenTasks()) console.log(`${name} (${steps}): ${prompt}`);
+if (options.list)
+  for (const { name, steps, prompt } of tasksCalled(taskNames)) console.log(`${name} (${steps}): ${prompt}`);
 else if (options.report)
   console.log(
     report(
