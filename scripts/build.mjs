@@ -1,4 +1,6 @@
 import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { relative } from "node:path";
 import { crc32 } from "node:zlib";
 import { build } from "esbuild";
 
@@ -21,6 +23,22 @@ const asScript = {
   define: { "import.meta.dirname": "__dirname", "import.meta.url": "__filename" },
 };
 
+/** A script's text stays in memory. These are a third of it and seldom run, so each is a file that loads when it does. */
+const librariesApart = {
+  name: "libraries-apart",
+  setup(bundler) {
+    const built = new Map();
+    bundler.onResolve({ filter: /^(?:undici|iconv-lite|mime-db)$/ }, async ({ path: name, resolveDir }) => {
+      const entry = createRequire(`${resolveDir}/`).resolve(name);
+      // Two libraries may want different versions of one.
+      const path = `./libraries/${name}-${crc32(relative(".", entry))}.js`;
+      if (!built.has(path)) built.set(path, build({ ...asScript, entryPoints: [entry], outfile: `dist/${path}` }));
+      await built.get(path);
+      return { path, external: true };
+    });
+  },
+};
+
 rmSync("dist", { recursive: true, force: true });
 
 // The product, as the one function that cli/launch.ts compiles and calls. A module in it runs when first imported.
@@ -30,6 +48,7 @@ await build({
   outfile: "dist/main.js",
   // `import()` does not work in cached code. Raw templates are spelled out, to be safe from the escaping below.
   supported: { "dynamic-import": false, "template-literal": false },
+  plugins: [librariesApart],
   legalComments: "external",
   banner: { js: '(function(require,__filename,__dirname){"use strict";' },
   footer: { js: "})" },
