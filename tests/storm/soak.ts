@@ -125,6 +125,8 @@ export const soak = (storm: Storm) =>
     const share = (all: number, at: number) => upTo(all, at + 1) - upTo(all, at);
     const lost: string[] = [];
     const samples: Sample[] = [];
+    // Short chats make each message cheaper for the fakes, and bring thousands of compactions.
+    service.env.LEGWORK_COMPACT_TOKENS = "2500";
     await rig.start();
 
     for (let at = 0; at < sittings && lost.length === 0 && storm.hasTime(); at++) {
