@@ -87,7 +87,8 @@ export class McpServer {
   async #connect(): Promise<Started> {
     const { core, entry } = this;
     if (entry.kind === "broken") return entry;
-    if (this.listing?.kind === "broken" && core.clock.now() < this.#failedAt + RETRY_AFTER_MS) return this.listing;
+    const justFailed = Math.abs(core.clock.now() - this.#failedAt) < RETRY_AFTER_MS;
+    if (this.listing?.kind === "broken" && justFailed) return this.listing;
     const { Connection } = await import("./connection.ts");
     if (this.#retired) return { kind: "broken", problem: "it has been stopped" };
     const live = this.running ? this.#connection : undefined;

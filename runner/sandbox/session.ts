@@ -24,9 +24,12 @@ const MARK_START = "\x1e";
 const EVALUATE = '_v=$LEGWORK_COMMAND; unset LEGWORK_COMMAND; eval "$_v"';
 
 /**
- * The shell's script. It closes whatever descriptors Legwork was itself started with, reads a mark and then requests from descriptor 4, and prints the mark with a status when it is
- * ready and after each command. Output passes through `cat`, since Node's own pipes are sockets, on which
- * `> /dev/stderr` fails. If Legwork is killed the pipe is kept open, or a broken write would start a next step.
+ * The shell's script. It reads a mark and then requests from descriptor 4, and prints the mark with a status when it is
+ * ready and after each command. `launcher` is a program that ends a command's children with it.
+ * - Descriptors that Legwork was itself started with are closed.
+ * - A command's `kill 0` spares the shell, which still has output to pass on.
+ * - Output passes through `cat`, since Node's own pipes are sockets, on which `> /dev/stderr` fails. If Legwork is
+ *   killed the pipe is kept open, or a broken write would start a next step.
  */
 export function sessionScript({ launcher = "", isClean = "false" } = {}): string {
   // Opened afresh, so that no command leaves its mode for the next. Elsewhere this path is the same descriptor.
@@ -35,12 +38,18 @@ export function sessionScript({ launcher = "", isClean = "false" } = {}): string
     for fd in /dev/fd/*; do fd=\${fd##*/}; ((fd > 4)) && eval "exec $fd>&-"; done
     launch() { exec ${launcher} "$BASH" -c ${shellWord(EVALUATE)} bash; }
     next() { LC_ALL=C IFS= read -rd '' "$1" <&4; }
-    next mark && while printf '%s%03d%d' "$mark" "$code" "$unclean" && next request; do
-      (eval "$request" && launch) 4<&- ${reopen} 2>&1
-      code=$?
-      ${isClean}
-      unclean=$?
-    done | { trap '' TERM; cat || sleep 10; }`;
+    serve() {
+      trap : TERM
+      ${launcher && "set -m"}
+      next mark && while printf '%s%03d%d' "$mark" "$code" "$unclean" && next request; do
+        (eval "$request" && launch) 4<&- ${reopen} 2>&1
+        code=$?
+        ((code < 128)) && { ${isClean}; }
+        unclean=$?
+      done
+    }
+    trap : TERM
+    serve | { trap '' TERM; cat || sleep 10; }`;
 }
 
 export class Session {

@@ -1,7 +1,9 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
+import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { OwnerFile } from "../../../runner/gate/owner-file.ts";
+import { PolicyFiles } from "../../../runner/gate/policy.ts";
 import { profilesSchema } from "../../../runner/gate/profiles.ts";
 import { matchesCommand, rulesSchema } from "../../../runner/gate/rules.ts";
 import { testCore } from "../../fakes/core.ts";
@@ -125,4 +127,20 @@ test("a required test decides by its exit code, and may write in the workspace",
   expect(await run()).toMatchObject({ kind: "failed", command: "test -f done" });
   put(ws("done"), "");
   expect((await run())?.kind).toBe("passed");
+});
+
+test("any rules or profiles are either read, or refused with a line that is in the file", () => {
+  const { core, home } = safetyRig();
+  const names = ["deny:", "path: ", "command: ", "tests:", "git:", "env: ", "__proto__:"];
+  const piece = fc.constantFrom(...names, "\n", "\r\n", "  ", "- ", "[", "{", "&a ", "*a", "'", "~", "x", "\ufeff");
+  const property = fc.property(fc.constantFrom("rules", "profiles"), fc.array(piece), (name, pieces) => {
+    const text = pieces.join("");
+    const path = put(home(`.legwork/${name}.yaml`), text);
+    const policy = new PolicyFiles(core).current();
+    put(path, "");
+    if (policy.kind === "policy") return;
+    expect(policy).toMatchObject({ path, why: expect.stringMatching(/\w/) });
+    expect(policy.line).toBeLessThanOrEqual(text.split("\n").length);
+  });
+  fc.assert(property, { seed: 4, numRuns: 150 });
 });

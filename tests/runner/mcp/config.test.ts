@@ -1,4 +1,5 @@
 // biome-ignore-all lint/suspicious/noTemplateCurlyInString: mcp.json writes its variables this way
+import fc from "fast-check";
 import { expect, test } from "vitest";
 import { parseMcpConfig } from "../../../runner/mcp/config.ts";
 
@@ -66,4 +67,15 @@ test.each([
   [Buffer.from("{}", "utf16le").toString(), "UTF-8"],
 ])("the file %j is not read, and says why", (text, why) => {
   expect(read(text)).toEqual({ servers: new Map(), problem: expect.stringContaining(why) });
+});
+
+test("whatever one entry holds, the others are read", () => {
+  const key = fc.constantFrom("command", "args", "env", "url", "headers", "cwd", "type", "constructor", "__proto__");
+  const entry = fc.oneof(fc.jsonValue(), fc.dictionary(key, fc.oneof(fc.string(), fc.jsonValue())));
+  const property = fc.property(entry, (odd) => {
+    const text = JSON.stringify({ mcpServers: { odd, good: { command: "x" } } });
+    const { servers } = parseMcpConfig(text, { env: {}, userHome: "/h", workspace: "/w" });
+    expect(servers.get("good")).toMatchObject({ kind: "stdio", command: "x" });
+  });
+  fc.assert(property, { seed: 6, numRuns: 200 });
 });

@@ -1,12 +1,14 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, symlinkSync } from "node:fs";
-import { join } from "node:path";
+import { join, resolve } from "node:path";
 import fc from "fast-check";
 import { describe, expect, onTestFinished, test, vi } from "vitest";
+import { type Policy, PolicyFiles } from "../../../runner/gate/policy.ts";
 import { matchesCommand } from "../../../runner/gate/rules.ts";
 import { findProgram } from "../../../runner/sandbox/environment.ts";
 import { shellWord } from "../../../runner/sandbox/session.ts";
 import { searchesTooBroadly } from "../../../runner/shell/broad-search.ts";
 import { Commands } from "../../../runner/shell/commands.ts";
+import { denialsOf } from "../../../runner/shell/denials.ts";
 import { invocationsOf } from "../../../runner/shell/words.ts";
 import { testCore } from "../../fakes/core.ts";
 import { until } from "../../fakes/open-world.ts";
@@ -110,6 +112,11 @@ describe.each([
     expect(readdirSync(ws())).toEqual([]);
   });
 
+  test("a command that ends its own process group keeps its output", async () => {
+    const { shell } = safetyRig(env());
+    expect((await shell("echo done; kill 0; sleep 300", { answer: "once" })).text).toBe("done\n[exit 143]");
+  });
+
   test("what a command leaves running ends with it, and closing ends the rest", async () => {
     const { shell, safety } = safetyRig(env());
     const [left, long] = [uniqueSleep(), uniqueSleep()];
@@ -174,6 +181,19 @@ test("a program is found wherever the line holds it, and text is not taken for o
   ];
   const harmless = ["cat <<E\nrm -r x\nE", "cat <<-E\n\trm -r x\n\tE\nls", "echo 'rm -r x' # rm -r x", "rm x"];
   expect([...hidden, ...harmless].filter(removes)).toEqual(hidden);
+});
+
+test("no output makes the reader of denials throw, or ask for more than a few folders", () => {
+  const { core, home } = safetyRig();
+  const policy = new PolicyFiles(core).current() as Policy;
+  const marks = ["Read-only file system", "Connection refused", "localhost:", "99999", "80", "'", ": ", "\0", "\n"];
+  const text = fc.array(fc.constantFrom(...marks, "/", "..", "a", home())).map((pieces) => pieces.join(""));
+  const paths = fc.array(text.map((path) => resolve("/", path)));
+  const ending = fc.record({ command: text, output: text, named: paths, deniedWrites: paths, code: fc.nat(7) });
+  const property = fc.property(ending, (each) => {
+    expect(denialsOf(core, policy, each).filter(({ kind }) => kind === "folder").length).toBeLessThan(5);
+  });
+  fc.assert(property, { seed: 3, numRuns: 100 });
 });
 
 test("any quoted words are read back as they were, after any heredoc", () => {
