@@ -19,6 +19,7 @@ import { POSES } from "../fakes/model-poses.ts";
 import { refusalOf } from "../fakes/model-rules.ts";
 import { until } from "../fakes/open-world.ts";
 import { call, gate, hangs } from "../fakes/script.ts";
+import { startSite } from "../fakes/site.ts";
 import { callsOf, startModels, system, TOOLS, user, VERDICT } from "./rig.ts";
 
 const words = (tokens: number) => "one two ".repeat(tokens / 2);
@@ -439,4 +440,10 @@ describe("what a server does not say outright", () => {
     );
     expect(messages.map(({ content }) => content.includes("cannot see"))).toEqual([true, false, false]);
   });
+});
+
+test("a network's sign-in page in place of the model list is an outage", async () => {
+  const site = await startSite({ "/v1/models": "<h1>Sign in</h1>" });
+  const { ask } = await startModels({ env: { LOCAL_BASE_URL: site.url } });
+  expect((await ask()).failure.kind).toBe("down");
 });
