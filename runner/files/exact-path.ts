@@ -78,6 +78,15 @@ export function inFolder<Result>(folder: string, act: (name: string) => Result):
 export const atEntry = <Result>(path: string, act: (name: string) => Result): Result =>
   inFolder(dirname(path), (folder) => act(join(folder, basename(path))));
 
+/** None when the folder cannot be listed. */
+export function namesIn(folder: string): string[] {
+  try {
+    return fs.readdirSync(folder);
+  } catch {
+    return [];
+  }
+}
+
 export function makeFolders(folder: string): void {
   if (fs.existsSync(folder)) return;
   makeFolders(dirname(folder));

@@ -1,10 +1,9 @@
 // What a command's text tells undo beforehand. It decides only what is copied: the sandbox does the confining.
 import { basename, dirname, join } from "node:path";
 import type { Core } from "../../core/core.ts";
-import { realPath } from "../files/exact-path.ts";
+import { namesIn, realPath } from "../files/exact-path.ts";
 import { isUnder } from "../gate/places.ts";
 import { type Invocation, invocationsOf, pathsNamed } from "../shell/words.ts";
-import { namesIn } from "./scan.ts";
 
 /** No option or argument makes one of these write a file or start a program, unlike `sort`, `find` or `sed`. */
 const READERS = new Set(

@@ -1,7 +1,7 @@
-import { lstatSync, readdirSync, readlinkSync, type Stats } from "node:fs";
+import { lstatSync, readlinkSync, type Stats } from "node:fs";
 import { basename, dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
-import { realPath } from "../files/exact-path.ts";
+import { namesIn, realPath } from "../files/exact-path.ts";
 
 /**
  * One state of one path: `file:size:mtime:mode:inode`, `folder:mode:inode`, `link:target` or `cache:inode`. A file's stamp
@@ -78,14 +78,6 @@ export async function scan(
     if (entries.size % ENTRIES_PER_SLICE === 0) await setImmediate();
   }
   return entries;
-}
-
-export function namesIn(folder: string): string[] {
-  try {
-    return readdirSync(folder);
-  } catch {
-    return [];
-  }
 }
 
 /** Call the result in a long loop of file operations, so that chats are served meanwhile. */

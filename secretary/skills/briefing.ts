@@ -1,6 +1,7 @@
 import { dirname } from "node:path";
 import type { Settings } from "../../core/settings/settings.ts";
 import { estimateTokens, headOf } from "../../core/tokens.ts";
+import { namesIn } from "../../runner/files/exact-path.ts";
 import type { Briefing } from "../../runner/runner.ts";
 import type { SkillLibrary } from "../../skills/library.ts";
 import { readSkillText, type Skill } from "../../skills/skill-file.ts";
@@ -18,7 +19,8 @@ export const mention = (skill: Skill) =>
 export function pageOf(skill: Skill, from: number, room: number): { text: string; whole: boolean } | undefined {
   const file = readSkillText(skill.file);
   if (file.kind === "broken") return undefined;
-  const title = `Skill ${skill.name} (its files are in ${dirname(skill.file)}):\n`;
+  const folder = dirname(skill.file);
+  const title = `Skill ${skill.name}${namesIn(folder).length > 1 ? ` (its files are in ${folder})` : ""}:\n`;
   const rest = (file.body || skill.description).slice(from);
   if (estimateTokens(title + rest) <= room) return { text: title + (rest || "(no more)"), whole: true };
 

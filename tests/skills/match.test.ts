@@ -35,8 +35,11 @@ describe.skipIf(!existsSync(PUBLIC))("fourteen public skills", () => {
 test.each([
   ["tidy my Downloads", ["tidy-up"]],
   ["幫我整理下載資料夾", ["tidy-up"]],
-  ["add up these receipts", ["tabulate-receipts"]],
-  ["今月の経費精算をお願い", ["tabulate-receipts"]],
+  ["put these receipts into a spreadsheet", ["tabulate-costs"]],
+  ["total the receipts into total.txt", []],
+  ["total expenses.csv", []],
+  ["what is in the first sheet?", []],
+  ["今月の経費精算をお願い", ["tabulate-costs"]],
   ["research standing desks for me", ["web-research"]],
   ["my disk is full", ["free-disk-space"]],
   ["list the files in this folder", []],

@@ -13,7 +13,7 @@ test("the mode and the limit decide what is loaded", () => {
     write(`${name}/SKILL.md`, skillText(name, "x", "Do it.", "triggers: zebra\n"));
   write("tone/SKILL.md", skillText("tone", "x", "Be brief.", "always: true\n"));
   const loaded = (words: string) =>
-    skillBriefing(library, core.settings)(words, SCOPE, 5000).map((note) => note.split(" ")[1]);
+    skillBriefing(library, core.settings)(words, SCOPE, 5000).map((note) => note.split(/[ :]/)[1]);
   expect(loaded("hi")).toEqual(["tone"]);
   expect(loaded("zebra")).toEqual(["tone", "a1", "a2", "a3"]);
   core.settings.save({ LEGWORK_SKILL_LIMIT: "1" });
@@ -22,6 +22,15 @@ test("the mode and the limit decide what is loaded", () => {
   expect(loaded("hi")).toHaveLength(library.current().skills.length);
   core.settings.save({ LEGWORK_SKILLS: "off" });
   expect(loaded("zebra")).toEqual([]);
+});
+
+test("a skill's folder is named only when it holds other files", () => {
+  const { library, write } = testLibrary();
+  write("a1/SKILL.md", skillText("a1", "x"));
+  const page = () => pageOf(library.named("a1")!, 0, 500)?.text;
+  expect(page()).toBe("Skill a1:\nDo it.");
+  write("a1/total.py", "");
+  expect(page()).toMatch(/^Skill a1 \(its files are in \/.*\/a1\):/);
 });
 
 test("in any room the notes fit, and a long skill's pages add up to all of it", () => {
