@@ -71,7 +71,9 @@ export function openConfinement({ core, files, grants, gate, sandbox, commands }
     ];
     const output = core.secrets.mask([text.trimEnd(), ...notes].filter(Boolean).join("\n"));
     const half = MOST_CHARACTERS / 2;
-    const short = output.length > MOST_CHARACTERS ? `${output.slice(0, half)}\n[…]\n${output.slice(-half)}` : output;
+    // A watcher compares all of its output, where a change may lie anywhere.
+    const isLong = output.length > MOST_CHARACTERS && (as === "check" || isOwners);
+    const short = isLong ? `${output.slice(0, half)}\n[…]\n${output.slice(-half)}` : output;
     // An owner's test that ran and did not pass has failed, whatever it tripped over.
     const kind = isOwners && exit.kind === "exited" ? (exit.code === 0 ? "passed" : "failed") : kindOf(finished, as);
     return { kind, output: short.toWellFormed() };
