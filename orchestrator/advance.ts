@@ -97,6 +97,11 @@ function afterModelFailure(failure: ModelFailure, at: number): JobEvent {
 
 /** The plan follows the foreground conversation, so it knows "those files". An unusable plan becomes one step. */
 async function plan(job: Job, worker: Worker): Outcome {
+  const room = await worker.runner.room();
+  if (room.kind !== "room") return room;
+  // A model that needs guiding plans worse than it works, so it tries the whole first, and splits only what fails.
+  if (room.guided) return { kind: "planned", steps: [wholeGoalStep(job)], pins: 0 };
+
   const most = worker.core.settings.get("LEGWORK_MAX_STEPS");
   const after = job.handOff?.transcript;
   const begun = worker.runner.calls({ work: job.scope.work }).length > 0;

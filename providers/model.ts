@@ -37,8 +37,8 @@ export interface ToolSpec {
 
 export interface Expected {
   tools: readonly string[];
-  /** What a `path` argument should be one of. */
-  paths?: readonly string[];
+  /** By tool, what its `path` should be one of. */
+  paths?: Readonly<Record<string, readonly string[]>>;
   /** The switches that it may turn on. */
   switches?: readonly string[];
 }

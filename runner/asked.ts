@@ -1,35 +1,57 @@
 /** What code can tell of a request from the owner's own words. It errs towards telling nothing. */
 import { type Mention, pathsIn, unstuck } from "../core/mentions.ts";
 
-const ASKS_TO_WRITE = /\b(?:write|save|create|export)\b[^.,;:\n]{0,40}$|(?:寫|存|輸出|匯出|建立)[^。，；：\n]{0,12}$/i;
+export const LONGEST_READ = 4000;
+
+const ASKS_TO_WRITE =
+  /\b(?:write|save|create|export|put)\b[^.,;:\n]{0,60}$|(?:寫|存|輸出|匯出|建立|合併)[^。，；：\n]{0,12}$/i;
 const MAY_NOT_BE_OWED = /\b(?:if|unless|not|never|then (?:delete|remove)|temporary)\b|n['’]t\b|如果|不要|別|刪/i;
-const CHANGES =
-  /(?:^|[.!,;:] |\n|\b(?:please|you|and|then) )(?:write|save|create|make|export|fix|change|set|update|edit|replace|add|append|rename|move|copy|delete|remove|sort|merge|put)\b|寫[入到進成]|存[到成進]|儲存|建立|[修更]改|改[成為名]|修[正好]|換成|加[入到進上]|[移搬][到進]|複製|刪|重新命名|合併/i;
 const NAMES_FILES = /\b(?:files?|folders?|director(?:y|ies))\b|\w\/(?:\s|$)|檔案|資料夾|目錄|ファイル/i;
-const ASKS_HOW = /^\s*(?:how|what|why|explain)\b|怎麼|如何|為什麼/i;
+const ASKS_HOW = /^\s*(?:how|what|why|explain)\b|怎麼|如何|為什麼|是什麼/i;
 const ASKS_OF_THE_PAST =
   /^\s*(?:(?:did|have) you\b|(?:did|has|was|is) [^\n]*\?\s*$)|有沒有(?:幫我|設|記|存)|[了過][嗎沒][?？]?$|ましたか/i;
-const LONGEST_READ = 4000;
+
+/** An English verb is an order only at the start of a clause. */
+const order = (english: string, chinese: string) =>
+  new RegExp(`(?:^|[.!,;:] |\\n|\\b(?:please|you|and|then) )(?:${english})\\b|(?<!不要|不用|別)(?:${chinese})`, "i");
+
+const CHANGES = {
+  /** Of whole files and folders. */
+  move: order(
+    "rename|move|copy|delete|remove|merge|back up|(?:un)?zip",
+    "改名|重新命名|檔名[^。，]{0,12}[加改]|[移搬][到進]|複製|備份|刪[除掉]|合併|壓縮",
+  ),
+  /** Of what a file holds. */
+  edit: order("change|set|edit|replace|fix|correct|remove|update(?! me)", "[修更]改|[改換]成|改為|修[正好]|移除|去掉"),
+  append: order("append|add(?! (?:them )?up)", "[加補](?:[入到進]|上?一[行筆項])"),
+  create: order("(?:create|make|write|save|put)\\b[^.\\n]{0,40}\\b(?:files?|folders?)", "(?:建立|新增)[^。，]{0,20}(?:檔案|資料夾)"),
+};
+
+export type Change = keyof typeof CHANGES;
 
 export const namesFiles = (text: string) => NAMES_FILES.test(text) || pathsIn(text).length > 0;
+
+export const asksHow = (words: string) => ASKS_HOW.test(words.slice(0, LONGEST_READ));
 
 /** Whether it asks what has been done, so that earlier turns' deeds are a true answer. */
 export const asksOfThePast = (words: string) => ASKS_OF_THE_PAST.test(words.slice(0, LONGEST_READ));
 
-export function asksToChangeFiles(request: string): boolean {
+/** The kinds of change to files that a request orders. */
+export function changesAskedFor(request: string): Change[] {
   const words = request.slice(0, LONGEST_READ);
-  return CHANGES.test(words) && namesFiles(words) && !ASKS_HOW.test(words) && !asksOfThePast(words);
+  if (!namesFiles(words) || asksHow(words) || asksOfThePast(words)) return [];
+  const isOrdered = (kind: Change) =>
+    CHANGES[kind].test(words) || (kind === "create" && filesAskedFor(words).length > 0);
+  return (["move", "edit", "append", "create"] as const).filter(isOrdered);
 }
 
 /** The files that a request plainly asks to have written. */
-export function filesAskedFor(goal: string): string[] {
-  return goal
-    .slice(0, LONGEST_READ)
-    .split(/(?<=[.!?]\s|[。\n])/)
-    .flatMap((sentence) => {
-      if (MAY_NOT_BE_OWED.test(sentence)) return [];
-      const isAsked = ({ text, start }: Mention) =>
-        ASKS_TO_WRITE.test(sentence.slice(Math.max(0, start - 60), start)) && /^[\w~/.-]+\.\w+$/.test(text);
-      return pathsIn(sentence).map(unstuck).find(isAsked)?.text ?? [];
-    });
+export function filesAskedFor(request: string): string[] {
+  const sentences = request.slice(0, LONGEST_READ).split(/(?<=[.!?]\s|[。\n])/);
+  return sentences.flatMap((sentence) => {
+    if (MAY_NOT_BE_OWED.test(sentence)) return [];
+    const isAsked = ({ text, start }: Mention) =>
+      ASKS_TO_WRITE.test(sentence.slice(Math.max(0, start - 80), start)) && /^[\w~/.-]+\.\w+$/.test(text);
+    return pathsIn(sentence).map(unstuck).find(isAsked)?.text ?? [];
+  });
 }

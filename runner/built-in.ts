@@ -79,6 +79,7 @@ export class BuiltInRunner implements Runner {
         },
         mark: pinned ? "pinned" : "request",
         ownerWords,
+        about: pinned ? about : undefined,
       };
       transcripts.append(transcript, [...(round ? abandonRound(this.#shop, round) : []), told], NO_PROGRESS);
     });
@@ -125,7 +126,7 @@ export class BuiltInRunner implements Runner {
     const frame = await frameFor(this.#shop, "owner");
     if (frame.kind === "model-failed") return frame;
     this.#briefingRoom = frame.briefing;
-    return { kind: "room" as const, tokens: frame.request - frame.prefix };
+    return { kind: "room" as const, tokens: frame.request - frame.prefix, guided: frame.guided };
   }
 
   exists(transcript: string): boolean {

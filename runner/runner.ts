@@ -121,7 +121,7 @@ export interface Runner {
   /** Ends the work's runs and background commands, and withdraws its open questions. Resolves once they are dead. */
   stop(work: string): Promise<void>;
   /** The room for messages in one request: the real window, less the prompt, the tools and the reply. */
-  room(): Promise<{ kind: "room"; tokens: number } | ModelFailed>;
+  room(): Promise<{ kind: "room"; tokens: number; guided: boolean } | ModelFailed>;
   /** Whether anything has been told to this transcript. */
   exists(transcript: string): boolean;
   /** The calls made in a transcript, or in a whole work, oldest first. A hand-off takes its turn's calls along. */

@@ -124,8 +124,9 @@ export class Triage {
       store.remove(turn.id);
       return notify({ chat, kind: "question", job: id, text: chatLines.pickOne[lang] });
     }
-    const isAnswer =
-      question?.open && turn.words !== "" && jobs.answer(id, question.secret ? turn.words : textOf(turn));
+    // What was written before the question could be seen is no answer to it.
+    const mayAnswer = question?.open && (question.secret || !turn.crossed) && turn.words !== "";
+    const isAnswer = mayAnswer && jobs.answer(id, question.secret ? turn.words : textOf(turn));
     if (!job || !(isAnswer || jobs.add(id, textOf(turn)))) return this.turns.enqueue(turn);
     store.remove(turn.id);
     const line = isAnswer ? chatLines.answerTaken(job.name) : chatLines.added(job.name);

@@ -11,6 +11,7 @@ import { type LocalModel, LocalServer } from "./server.ts";
 import { callSchemaFor, fromStyle, hintFor, inStyle, type ToolStyle, toolChoiceFor } from "./tool-styles.ts";
 
 const LEAST_OUTPUT_TOKENS = 256;
+const GUIDED_UNDER_PARAMETERS = 4e9;
 
 /** Whether an image came after the last finished answer. Older ones do not keep a chat on the vision model. */
 function hasNewImage(messages: readonly Message[]): boolean {
@@ -19,8 +20,11 @@ function hasNewImage(messages: readonly Message[]): boolean {
 }
 
 const sees = ({ facts, lessons }: LocalModel) => facts.sees ?? !lessons.refuses("images");
-const styleOf = ({ facts, lessons }: LocalModel): ToolStyle =>
-  lessons.refuses("tools") ? "constrained" : (facts.toolStyle ?? "native");
+
+function styleOf({ facts: { toolStyle = "native" }, lessons }: LocalModel, guided: boolean): ToolStyle {
+  if (lessons.refuses("tools")) return "constrained";
+  return toolStyle === "native" && guided ? "guided" : toolStyle;
+}
 
 /** The parameters that a server may refuse and a call can do without. */
 function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Record<string, unknown> {
@@ -63,7 +67,8 @@ export class LocalProvider implements Provider {
   async offer(tier: Tier): Promise<Offer | ModelFailed> {
     const model = await this.#server.modelFor(tier);
     if (model.kind !== "model") return model;
-    return { kind: "offer", model: model.id, window: model.window, slots: model.slots, models: model.others };
+    const { id, window, slots, others } = model;
+    return { kind: "offer", model: id, window, slots, models: others, guided: this.#guides(model) };
   }
 
   models(): Promise<readonly string[]> {
@@ -79,7 +84,7 @@ export class LocalProvider implements Provider {
       const { facts, server, window } = model;
       if (server.cutsSilently && facts.window && call.promptTokens >= window) return this.#overflow(window);
 
-      const style = styleOf(model);
+      const style = styleOf(model, this.#guides(model));
       const options = optionsFor(call, model, style);
       const result = await this.#send(call, model, style, options);
       if (call.signal.aborted) return { kind: "cancelled" };
@@ -97,6 +102,11 @@ export class LocalProvider implements Provider {
       this.#server.doubt();
       return failureOf(result, model.party, this.core.secrets, window);
     }
+  }
+
+  #guides({ facts: { parameters = Number.POSITIVE_INFINITY } }: LocalModel): boolean {
+    const wanted = this.core.settings.get("LOCAL_GUIDED");
+    return wanted === "auto" ? parameters < GUIDED_UNDER_PARAMETERS : wanted === "on";
   }
 
   async #modelFor(call: ProviderCall): Promise<LocalModel | ModelFailed> {

@@ -8,11 +8,12 @@ import { imagesOf } from "../wire/images.ts";
 /**
  * How tools reach a model.
  * - `native`: the server does it all.
+ * - `guided`: the same, but a schema holds the reply to the call that is due.
  * - `tagged`: the chat template lists the tools but leaves past calls out, so they go back as `<tool_call>` text.
  * - `constrained`: the model knows nothing of tools. The system message lists them, and a schema makes every reply
  *   one call, with `reply` for plain answers.
  */
-export type ToolStyle = "native" | "tagged" | "constrained";
+export type ToolStyle = "native" | "guided" | "tagged" | "constrained";
 
 const REPLY: ToolSpec = {
   name: "reply",
@@ -60,7 +61,7 @@ export function inStyle(
   messages: readonly Message[],
   tools: readonly ToolSpec[],
 ): readonly Message[] {
-  if (style === "native") return messages;
+  if (style === "native" || style === "guided") return messages;
   const isConstrained = style === "constrained" && tools.length > 0;
   const asText = messages.map((message): Message => {
     if (message.role === "assistant") {
@@ -76,7 +77,7 @@ export function inStyle(
 
 /** For a reply that should need no tool. It is not stored, so the next request has only the answer to read again. */
 export function hintFor(style: ToolStyle, expects: Expected | undefined): Message[] {
-  if (style !== "tagged" || expects?.tools.length !== 0) return [];
+  if (style === "native" || style === "constrained" || expects?.tools.length !== 0) return [];
   return [{ role: "user", content: "If you know the answer, say it in plain text, with no tool call." }];
 }
 
@@ -91,7 +92,7 @@ export function toolChoiceFor(style: ToolStyle, hasSchema: boolean, expects?: Ex
 export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expects?: Expected) {
   if (style === "native" || tools.length === 0) return undefined;
   const expected = tools.filter(({ name }) => expects?.tools.includes(name));
-  if (expected.length > 0) return schemaOfCalls(expected.map((tool) => narrowed(tool, expects?.paths)));
+  if (expected.length > 0) return schemaOfCalls(expected.map((tool) => narrowed(tool, expects)));
   return style === "constrained" ? oneCallSchema(expects?.tools.length === 0 ? [] : tools) : undefined;
 }
 
@@ -99,11 +100,13 @@ export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expe
  * Under a schema, a weak model fills in every argument that it is offered, and makes up folders. Switches stay, fixed
  * at off: a model that wants another argument and is allowed none writes on inside the last string instead.
  */
-function narrowed(tool: ToolSpec, paths: Expected["paths"]): ToolSpec {
+function narrowed(tool: ToolSpec, expects?: Expected): ToolSpec {
+  const paths = expects?.paths?.[tool.name];
   const { properties, required } = tool.parameters;
   const kept = Object.entries(isObject(properties) ? properties : {}).flatMap(([name, schema]) => {
-    if (name === "path" && paths) return [[name, { enum: paths }]];
+    if (name === "path" && paths?.length) return [[name, { enum: paths }]];
     if (Array.isArray(required) && required.includes(name)) return [[name, schema]];
+    if (expects?.switches?.includes(name)) return [[name, schema]];
     return isObject(schema) && schema.type === "boolean" ? [[name, { const: false }]] : [];
   });
   const parameters = { ...tool.parameters, properties: Object.fromEntries(kept), additionalProperties: false };
@@ -126,7 +129,7 @@ const REPLY_START = /^\s*\{\s*"name"\s*:\s*"reply"\s*,\s*"arguments"\s*:\s*\{\s*
 
 /** Reads a completion that was asked for in `style`. Calls written as text are recovered later, for every provider. */
 export function fromStyle(style: ToolStyle, completion: Completion): Completion {
-  if (style === "native") return completion;
+  if (style === "native" || style === "guided") return completion;
   const { answer } = splitThinking(completion.text);
   if (style === "tagged") return { ...completion, native: { wrote: answer } };
   const start = REPLY_START.exec(answer);

@@ -39,6 +39,7 @@ const CHANGE = anyOf(
   new RegExp(
     `\\b(?:I(?:['’]ve| have)?|ha(?:s|ve)(?: now| all)? been)(?: just| now| also| successfully)? (?:${CHANGED})\\b`,
   ),
+  /\bI(?:['’]ve| have)? made (?:the|that|these|those) (?:\w+ )?(?:change|edit|update)/,
   /已經?(?:成功)?(?:[幫為][你您])?(?:[將把].{0,60})?(?:寫[入到進成]|儲?存[到在成為入]|建立|[修更][改新正]|改[成為名]|加[入到]|[移搬][到動至]|複製|刪除|重新命名|合併)/,
 );
 

@@ -3,7 +3,7 @@ import { basename } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { pathsIn, readingsOfUrl, urlsIn } from "../../core/mentions.ts";
 import { resolvePath } from "../../core/paths.ts";
-import { asksOfThePast, asksToChangeFiles, filesAskedFor } from "../asked.ts";
+import { asksOfThePast, changesAskedFor, filesAskedFor } from "../asked.ts";
 import type { Scope } from "../scope.ts";
 import type { Effect, Receipt, ToolDone } from "../tool.ts";
 
@@ -38,7 +38,7 @@ export class Evidence {
   noteRequest(ownerWords: string, scope: Scope): void {
     this.noteUrls(ownerWords, scope, "link");
     if (asksOfThePast(ownerWords)) this.#add(scope.work, "asked", "past");
-    if (!asksToChangeFiles(ownerWords)) return;
+    if (changesAskedFor(ownerWords).length === 0) return;
     this.#add(scope.work, "asked", "change");
     for (const path of filesAskedFor(ownerWords)) this.#add(scope.work, "owed", path);
   }

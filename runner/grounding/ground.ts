@@ -64,6 +64,12 @@ export class Grounding {
     return missing.map((text) => ({ kind: "owed", text, start: answer.length, end: answer.length }));
   }
 
+  /** Whether the owner asked for a change to files, and no write or command has succeeded. */
+  lacksChange(scope: Scope): boolean {
+    if (!this.evidence.askedForChange(scope)) return false;
+    return !this.journal.records("work", scope.work).some((call) => call.effectful && call.outcome !== "failed");
+  }
+
   #isBacked(claim: Claim, scope: Scope): boolean {
     switch (claim) {
       case "timer":
@@ -75,8 +81,7 @@ export class Grounding {
         return false;
       case "change":
         // Unasked, such a sentence is more likely retold from a file or an earlier turn.
-        if (!this.evidence.askedForChange(scope)) return true;
-        return this.journal.records("work", scope.work).some((call) => call.effectful && call.outcome !== "failed");
+        return !this.lacksChange(scope);
     }
   }
 

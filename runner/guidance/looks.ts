@@ -1,0 +1,34 @@
+import type { Core } from "../../core/core.ts";
+import { asksHow, changesAskedFor } from "../asked.ts";
+import { filesIn, type Named, namedIn } from "./named.ts";
+
+const MOST_FILES = 6;
+/** About 600 tokens. More than that is read only when the model asks for it. */
+const MOST_BYTES = 2000;
+const NOT_TEXT = /\.(?:png|jpe?g|gif|webp|heic|zip|t?gz|mp[34]|m4a|wav)$/i;
+const WANTS_NO_CONTENT = /^(?:please )?(?:send|list|attach)\b|傳給我|列出/i;
+
+/**
+ * The files and folders that code reads for a weak model before its first call. Left to itself it works from their
+ * names alone, and each look that it does make costs a whole reply.
+ */
+export function firstLooks(core: Core, words: string): string[] {
+  const { files, folders, missing } = namedIn(core, words);
+  const changes = changesAskedFor(words);
+  if (files.length + folders.length === 0) {
+    // To be told at once that the source is not there is what keeps it from making one up.
+    const namesSource = !asksHow(words) && !changes.includes("create") && !changes.includes("append");
+    return namesSource ? missing.filter((name) => /\.\w+$/.test(name)).slice(0, 1) : [];
+  }
+  if (WANTS_NO_CONTENT.test(words) || changes.join() === "move") return folders;
+
+  const areSmall = (some: Named["files"]) =>
+    some.length <= MOST_FILES && some.reduce((bytes, file) => bytes + file.bytes, 0) <= MOST_BYTES;
+  const texts = (some: Named["files"]) => some.filter(({ path }) => !NOT_TEXT.test(path));
+  const inFolders = folders.flatMap((folder) => filesIn(core, folder, MOST_FILES));
+  const read = [texts([...files, ...inFolders]), texts(files)].find(areSmall) ?? [];
+  // A folder whose every file is read needs no listing.
+  const isRead = ({ path }: { path: string }) => read.some((file) => file.path === path);
+  const listed = inFolders.length > 0 && inFolders.every(isRead) && folders.length === 1 ? [] : folders;
+  return [...new Set([...listed, ...read.map(({ path }) => path)])];
+}

@@ -1,0 +1,63 @@
+import { readdirSync, type Stats, statSync } from "node:fs";
+import { join } from "node:path";
+import type { Core } from "../../core/core.ts";
+import { pathsIn, unstuck } from "../../core/mentions.ts";
+import { resolvePath } from "../../core/paths.ts";
+
+/** What a text names, as the disk has it now. Each path is as a tool would take it. */
+export interface Named {
+  files: { path: string; bytes: number }[];
+  folders: string[];
+  /** Names that are neither. */
+  missing: string[];
+}
+
+const MOST_NAMES = 10;
+const FOLDER_NAME =
+  /([\w.~/-]+) ?(?:folder\b|directory\b|資料夾|目錄|フォルダ|[裡裏內])|\b(?:folder|directory) (?:called|named) ([\w.~/-]*\w)|\b([a-z][\w-]*\/[\w/-]*)(?![\w.]*\.\w)/gi;
+/** These come before "folder" without naming one, or hold a slash without being a path. */
+const NO_NAME = /^(?:an?|the|my|this|that|each|every|its|their|one|new|own|same|which|and\/or)$|^s$/i;
+
+export function namedIn(core: Core, text: string): Named {
+  const named: Named = { files: [], folders: [], missing: [] };
+  const folderNames = [...text.matchAll(FOLDER_NAME)].map((match) => match[1] ?? match[2] ?? match[3] ?? "");
+  const readings = [
+    ...folderNames.filter((name) => !NO_NAME.test(name)).map((name) => [name.replace(/(?<=\w)\/$/, "")]),
+    ...pathsIn(text).map((path) => [path.text, unstuck(path).text]),
+  ];
+  const isListed = (path: string) => [...named.files.map((file) => file.path), ...named.folders].includes(path);
+
+  for (const names of readings.slice(0, MOST_NAMES)) {
+    const places = ["", ...named.folders].flatMap((folder) => names.map((name) => join(folder, name)));
+    const path = places.find((place) => statsOf(core, place));
+    const stats = path === undefined ? undefined : statsOf(core, path);
+    if (path === undefined || !stats) named.missing.push(...names.slice(-1));
+    else if (isListed(path)) continue;
+    else if (stats.isDirectory()) named.folders.push(path);
+    else if (stats.isFile()) named.files.push({ path, bytes: stats.size });
+  }
+  return { ...named, missing: [...new Set(named.missing)] };
+}
+
+/** The visible files of a folder, unless it has more than `most` entries. */
+export function filesIn(core: Core, folder: string, most: number): Named["files"] {
+  const names = attempt(() => readdirSync(absolute(core, folder))) ?? [];
+  if (names.length > most) return [];
+  return names.sort().flatMap((name) => {
+    const stats = statsOf(core, join(folder, name));
+    return stats?.isFile() && !name.startsWith(".") ? { path: join(folder, name), bytes: stats.size } : [];
+  });
+}
+
+export const absolute = ({ workspace, paths }: Core, path: string) => resolvePath(path, workspace, paths.userHome);
+
+const statsOf = (core: Core, path: string): Stats | undefined => attempt(() => statSync(absolute(core, path)));
+
+/** What cannot be looked at is left to the model, whose own call gets the reason. */
+function attempt<Value>(look: () => Value): Value | undefined {
+  try {
+    return look();
+  } catch {
+    return undefined;
+  }
+}
