@@ -1,4 +1,5 @@
 /** Every decision about a job that needs no model. All are pure. */
+import { changesAskedFor } from "../runner/asked.ts";
 import type { CallRecord } from "../runner/runner.ts";
 import { additionsIn, type Job, unplannedAdditions } from "./job.ts";
 import { currentStep, isUntouched, type Setback, type Step, skippedIn } from "./step.ts";
@@ -47,6 +48,7 @@ export function continuesChat({ handOff, steps }: Job, step: Step): boolean {
 /** A short errand in which nothing went wrong is trusted as far as any turn of the chat, and pays for no verdict. */
 export function isSmoothErrand(job: Job, step: Step, calls: readonly CallRecord[]): boolean {
   if (!continuesChat(job, step) || additionsIn(job.pins).length > 0) return false;
+  if (changesAskedFor(job.goal).length > 0 && !calls.some(({ effectful }) => effectful)) return false;
   return calls.length > 0 && calls.length <= ERRAND_CALLS && calls.every(({ outcome }) => outcome === "ok");
 }
 

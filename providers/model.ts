@@ -41,6 +41,8 @@ export interface Expected {
   paths?: Readonly<Record<string, readonly string[]>>;
   /** The switches that it may turn on. */
   switches?: readonly string[];
+  /** Said last, where it is held to a schema. */
+  reminder?: string;
 }
 
 export interface ModelRequest {

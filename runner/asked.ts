@@ -24,7 +24,10 @@ const CHANGES = {
   /** Of what a file holds. */
   edit: order("change|set|edit|replace|fix|correct|remove|update(?! me)", "[修更]改|[改換]成|改為|修[正好]|移除|去掉"),
   append: order("append|add(?! (?:them )?up)", "[加補](?:[入到進]|上?一[行筆項])"),
-  create: order("(?:create|make|write|save|put)\\b[^.\\n]{0,40}\\b(?:files?|folders?)", "(?:建立|新增)[^。，]{0,20}(?:檔案|資料夾)"),
+  create: order(
+    "(?:create|make|write|save|put)\\b[^.\\n]{0,40}\\b(?:files?|folders?)",
+    "(?:建立|新增)[^。，]{0,20}(?:檔案|資料夾)|\\.\\w+ ?[裡中]?寫",
+  ),
 };
 
 export type Change = keyof typeof CHANGES;
@@ -44,6 +47,13 @@ export function changesAskedFor(request: string): Change[] {
     CHANGES[kind].test(words) || (kind === "create" && filesAskedFor(words).length > 0);
   return (["move", "edit", "append", "create"] as const).filter(isOrdered);
 }
+
+/** A request cut where the owner's own words put its parts in order. */
+export const partsOf = (request: string) =>
+  request
+    .slice(0, LONGEST_READ)
+    .split(/(?:[,;.]\s+(?:and )?|\sand )(?:then|finally|after that),? |[，。；](?:再|然後|接著|最後)/i)
+    .map((part) => part.replace(/^(?:first,? |先)/i, ""));
 
 /** The files that a request plainly asks to have written. */
 export function filesAskedFor(request: string): string[] {

@@ -83,14 +83,17 @@ function callModel(shop: Workshop, run: Run, frame: Frame, entries: StoredEntry[
   const request = run.priority === "guest" ? undefined : entries.findLast(({ mark }) => mark !== undefined);
   const calls = progress.rounds === 0 ? [] : journal.records("work", run.scope.work);
   const madeHere = calls.filter(({ transcript }) => transcript === run.transcript);
+  const expects = request && expectedTools(core, request, madeHere);
+  // A call that is dictated needs care, not variety, until one has gone wrong.
+  const isDictated = frame.guided && expects !== undefined && madeHere.every(({ outcome }) => outcome === "ok");
   const streams = progress.rounds === 0 && progress.sentBack.length === 0;
   return models.call({
     tier: "main",
     priority: run.priority,
     messages: [frame.system, ...messagesOf(entries)],
     tools: frame.tools,
-    expects: request && expectedTools(core, request, madeHere),
-    temperature: core.settings.get("LEGWORK_TOOL_TEMPERATURE"),
+    expects,
+    temperature: core.settings.get(isDictated ? "LEGWORK_PLAN_TEMPERATURE" : "LEGWORK_TOOL_TEMPERATURE"),
     origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
     escalate: run.escalate,
     isNowJob: () => run.handedOff === true,

@@ -53,6 +53,7 @@ const ADVICE: Record<Miss["kind"], (text: string) => string> = {
   mail: () => "No mail was sent; you can only draft_mail.",
   change: () => "No write or command has succeeded, so nothing has changed.",
   owed: (path) => `${path} is not written yet.`,
+  unmade: () => "What was asked for is not done.",
   promise: () => "Nothing happens until you call a tool.",
 };
 

@@ -40,10 +40,10 @@ export function weighReply(shop: Workshop, run: Run, reply: ModelReply, progress
   const untrue = found.filter(({ kind }) => kind !== "promise" || !isWaiting);
   // A job sees to its own missing files, once all its steps have ended.
   const endsWork = run.foreground && progress.rounds > 0 && shop.journal.unheard(run.transcript).length === 0;
-  const misses = untrue.length === 0 && endsWork ? shop.grounding.owed(text, run.scope) : untrue;
+  const misses = untrue.length === 0 && endsWork ? shop.grounding.shortfalls(text, run.scope) : untrue;
   // A promise is nudged apart from a false statement: the answer that follows it still gets its own second try.
   const why = misses.every(({ kind }) => kind === "promise") ? "promise" : "ungrounded";
-  if (misses.length > 0 && isFirst(why)) {
+  if (misses.some(({ kind }) => kind !== "unmade") && isFirst(why)) {
     return [[{ message }, user(sendBack(misses))], { ...again(why), firstPart: undefined }];
   }
   const whole = finish === "length" ? `${text}…` : text;

@@ -32,7 +32,8 @@ export const unconfirmedLines = {
     zh: "這項變更沒有完成：沒有任何寫入或指令成功執行。",
     ja: "変更は行われていません。書き込みもコマンドも成功していません。",
   },
-  owed: (path: string): Line => ({
+  unchanged: { en: "No change was made.", zh: "沒有做任何變更。", ja: "何も変更していません。" },
+  unwritten: (path: string): Line => ({
     en: `${code(path)} was not written.`,
     zh: `${code(path)} 沒有寫出來。`,
     ja: `${code(path)} は作成されていません。`,

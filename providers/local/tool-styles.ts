@@ -75,10 +75,13 @@ export function inStyle(
   return asText.toSpliced(asText[0]?.role === "system" ? 1 : 0, 0, { role: "system", content: toolList(tools) });
 }
 
-/** For a reply that should need no tool. It is not stored, so the next request has only the answer to read again. */
+const NEEDS_NO_TOOL = "If you know the answer, say it in plain text, with no tool call.";
+
+/** It is not stored, so the next request has only the reply to read again. */
 export function hintFor(style: ToolStyle, expects: Expected | undefined): Message[] {
-  if (style === "native" || style === "constrained" || expects?.tools.length !== 0) return [];
-  return [{ role: "user", content: "If you know the answer, say it in plain text, with no tool call." }];
+  if (style === "native" || !expects) return [];
+  const content = expects.tools.length === 0 && style !== "constrained" ? NEEDS_NO_TOOL : expects.reminder;
+  return content ? [{ role: "user", content }] : [];
 }
 
 /** A schema rules calls out. Without one, a server that handles calls is told when one is due, but not which. */

@@ -6,6 +6,7 @@ import { resolvePath } from "../../core/paths.ts";
 import { asksOfThePast, changesAskedFor, filesAskedFor } from "../asked.ts";
 import type { Scope } from "../scope.ts";
 import type { Effect, Receipt, ToolDone } from "../tool.ts";
+import { withSchemes } from "../web/typed.ts";
 
 /** Past this, a listing's paths are not stored; nearly all of them exist, and ground themselves. */
 const MOST_PER_RESULT = 2000;
@@ -36,7 +37,7 @@ export class Evidence {
   }
 
   noteRequest(ownerWords: string, scope: Scope): void {
-    this.noteUrls(ownerWords, scope, "link");
+    this.noteUrls(withSchemes(ownerWords), scope, "link");
     if (asksOfThePast(ownerWords)) this.#add(scope.work, "asked", "past");
     if (changesAskedFor(ownerWords).length === 0) return;
     this.#add(scope.work, "asked", "change");
@@ -46,7 +47,7 @@ export class Evidence {
   /** A later word from the owner may have changed which files are wanted. */
   noteAddition(ownerWords: string, scope: Scope): void {
     this.core.db.run("DELETE FROM evidence WHERE holder = ? AND kind = 'owed'", scope.work);
-    this.noteUrls(ownerWords, scope, "link");
+    this.noteUrls(withSchemes(ownerWords), scope, "link");
   }
 
   noteResult(result: ToolDone, effects: readonly Effect[], scope: Scope): void {

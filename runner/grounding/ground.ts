@@ -10,8 +10,8 @@ import { type Claim, claimIn, endsInPromise, ownWordsOf } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { presentedAsExisting } from "./existence.ts";
 
-/** An `owed` miss is a file that was asked for and not made. It stands at the text's end. */
-export type Miss = Mention & { kind: "path" | "url" | "owed" | Claim };
+/** `owed` and `unmade` stand at the text's end, and name a file that was asked for, or nothing when any change was. */
+export type Miss = Mention & { kind: "path" | "url" | "owed" | "unmade" | Claim };
 
 /** Code in a block that names its language is an example, not a statement. */
 const EXAMPLE_CODE = /^```(?!te?xt\b|plain)\w[^\n]*\n[\s\S]*?(?:^```|$(?![\s\S]))/gm;
@@ -53,19 +53,23 @@ export class Grounding {
   }
 
   /**
-   * The files that were asked for and that `answer` ends the work without. Where a call failed or the answer asks
-   * something, there may be a good reason, and pressing for the file would only get one made up.
+   * What was asked for and `answer` ends the work without. A missing file is `owed`, unless a call failed: there may be
+   * a good reason, and pressing for the file would only get one made up.
    */
-  owed(answer: string, scope: Scope): Miss[] {
-    const { workspace } = this.core;
-    const missing = this.evidence.filesAskedFor(scope).filter((path) => !this.#isGrounded(path, [workspace], scope));
-    if (missing.length === 0 || /[?？]\s*$/.test(answer)) return [];
-    if (this.journal.records("work", scope.work).some(({ outcome }) => outcome !== "ok")) return [];
-    return missing.map((text) => ({ kind: "owed", text, start: answer.length, end: answer.length }));
+  shortfalls(answer: string, scope: Scope): Miss[] {
+    if (/[?？]\s*$/.test(answer) || !this.evidence.askedForChange(scope)) return [];
+    const atEnd = { start: answer.length, end: answer.length };
+    const missing = this.evidence
+      .filesAskedFor(scope)
+      .filter((path) => !this.#isGrounded(path, [this.core.workspace], scope));
+    const isPressed =
+      missing.length > 0 && this.journal.records("work", scope.work).every(({ outcome }) => outcome === "ok");
+    if (missing.length > 0) return missing.map((text) => ({ kind: isPressed ? "owed" : "unmade", text, ...atEnd }));
+    return this.#lacksChange(scope) ? [{ kind: "unmade", text: "", ...atEnd }] : [];
   }
 
   /** Whether the owner asked for a change to files, and no write or command has succeeded. */
-  lacksChange(scope: Scope): boolean {
+  #lacksChange(scope: Scope): boolean {
     if (!this.evidence.askedForChange(scope)) return false;
     return !this.journal.records("work", scope.work).some((call) => call.effectful && call.outcome !== "failed");
   }
@@ -81,7 +85,7 @@ export class Grounding {
         return false;
       case "change":
         // Unasked, such a sentence is more likely retold from a file or an earlier turn.
-        return !this.lacksChange(scope);
+        return !this.#lacksChange(scope);
     }
   }
 
@@ -168,8 +172,9 @@ function* readingsOf({ text, start, end }: Mention, sentence: string): Generator
 export function marked(text: string, misses: readonly Miss[], { lang }: Scope): string {
   let [result, copied] = ["", 0];
   for (const { kind, start, end, text: named } of misses) {
-    if (kind === "owed") {
-      result += `${text.slice(copied)}\n\n${unconfirmedLines.owed(named)[lang]}`;
+    if (kind === "owed" || kind === "unmade") {
+      const line = named ? unconfirmedLines.unwritten(named) : unconfirmedLines.unchanged;
+      result += `${text.slice(copied)}\n\n${line[lang]}`;
       copied = text.length;
     } else if (start < copied) continue;
     else if (kind === "path" || kind === "url") {

@@ -1,8 +1,9 @@
 import { readdirSync, type Stats, statSync } from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { pathsIn, unstuck } from "../../core/mentions.ts";
 import { resolvePath } from "../../core/paths.ts";
+import type { CallRecord } from "../runner.ts";
 
 /** What a text names, as the disk has it now. Each path is as a tool would take it. */
 export interface Named {
@@ -48,6 +49,12 @@ export function filesIn(core: Core, folder: string, most: number): Named["files"
     return stats?.isFile() && !name.startsWith(".") ? { path: join(folder, name), bytes: stats.size } : [];
   });
 }
+
+export const isNamedBy = (calls: readonly CallRecord[], path: string) =>
+  calls.some(({ input }) => input.includes(basename(path)));
+
+export const unread = (files: Named["files"], calls: readonly CallRecord[]) =>
+  files.map(({ path }) => path).filter((path) => !isNamedBy(calls, path));
 
 export const absolute = ({ workspace, paths }: Core, path: string) => resolvePath(path, workspace, paths.userHome);
 

@@ -43,7 +43,15 @@ test("a file is not pressed for when its source could not be read", async () => 
   const { telegram, model } = await startWorld();
   model.script(call("read_file", { path: "gone.ini" }), "There is no such source.");
   telegram.say("Look up the port in gone.ini and save it to port.txt");
-  expect((await telegram.next("There is no such source.")).text).not.toContain("port.txt");
+  await telegram.next(/There is no such source\.\s+port\.txt was not written/);
+  expect(model.requests).toHaveLength(2);
+});
+
+test("however the model words it, a request for a change that made none says so", async () => {
+  const { telegram, model } = await startWorld({ files });
+  model.script(read, "The port is now 81.");
+  telegram.say("Set the port in app.ini to 81");
+  await telegram.next(/now 81\.\s+No change was made/);
   expect(model.requests).toHaveLength(2);
 });
 

@@ -1,0 +1,110 @@
+/** Follows a request to change files part by part, from the calls made for it, and says what is due next. */
+import type { Core } from "../../core/core.ts";
+import { urlsIn } from "../../core/mentions.ts";
+import { isWithin } from "../../core/paths.ts";
+import { shorten } from "../../core/tokens.ts";
+import type { Expected } from "../../providers/model.ts";
+import { type Change, changesAskedFor, partsOf } from "../asked.ts";
+import type { CallRecord } from "../runner.ts";
+import { absolute, isNamedBy, type Named, namedIn, unread } from "./named.ts";
+import { LOOKING, WORKING } from "./tools.ts";
+
+const TOOL_FOR: Record<Change, string> = {
+  move: "shell",
+  edit: "edit_file",
+  append: "write_file",
+  create: "write_file",
+};
+/** Edits that touch many places. For any other, a weak model that rewrites the file loses the rest of it. */
+const REWRITES = /\b(?:remove|duplicates?|sort|every|all)\b|移除|去掉|重複|排序|所有|每/i;
+/** Past any of these the model is let go, to say how far it got. */
+const MOST = { tries: 8, failures: 2, looks: 12 };
+const REMINDER_TOKENS = 80;
+
+interface Part {
+  words: string;
+  changes: Change[];
+  named: Named;
+  /** What the writes and commands made for it have left: kinds of change, and names that are not there yet. */
+  undone: Change[];
+  unmade: string[];
+  isBegun: boolean;
+}
+
+export function changeDue(core: Core, request: string, calls: readonly CallRecord[]): Expected | undefined {
+  const tries = calls.filter(({ effectful }) => effectful);
+  const failures = tries.filter(({ outcome }) => outcome !== "ok").length;
+  if (tries.length >= MOST.tries || failures >= MOST.failures || calls.length - tries.length >= MOST.looks)
+    return undefined;
+  const part = openPart(core, request, calls);
+  if (!part) return undefined;
+
+  const whole = namedIn(core, request);
+  const sources = [...whole.files.map(({ path }) => path), ...whole.folders];
+  const isLocal = [...sources, ...whole.missing].every((path) => isWithin(absolute(core, path), core.workspace));
+  // Beyond the workspace a failure may be the owner's "no".
+  if (!isLocal && calls.length > 0) return undefined;
+
+  const hasFailed = tries.at(-1)?.outcome === "failed";
+  const due = (tools: readonly string[], paths?: Expected["paths"]): Expected => ({
+    tools,
+    paths,
+    switches: part.changes.includes("append") ? ["append"] : [],
+    reminder: calls.length === 0 && part.words === request ? undefined : reminderOf(part, hasFailed),
+  });
+  if (!isLocal || urlsIn(request).length > 0) return due(WORKING);
+  if (part.changes.join() === "move") return due([TOOL_FOR.move]);
+  if (sources.length === 0) return due(WORKING);
+
+  const tools = (part.undone.length > 0 ? part.undone : part.changes).map((kind) => TOOL_FOR[kind]);
+  if (hasFailed || part.unmade.length > 0 || REWRITES.test(part.words)) tools.push("write_file");
+  if (whole.folders.length > 0) return due([...tools, ...LOOKING]);
+
+  // What it has not seen stays open to it, or it would have to make that up.
+  const referred = calls.flatMap(({ output, effectful }) => (effectful ? [] : namedIn(core, output).files));
+  const toRead = tries.length > 0 ? [] : unread([...whole.files, ...referred], calls);
+  const toChange = part.named.files.length > 0 ? part.named.files.map(({ path }) => path) : sources;
+  const toWrite = part.unmade.filter((name) => name.includes("."));
+  const paths = { read_file: toRead, edit_file: toChange, write_file: toWrite.length > 0 ? toWrite : toChange };
+  return due(toRead.length > 0 ? [...tools, ...LOOKING] : tools, paths);
+}
+
+/** The first part with something left. Each takes the successful calls, in order, until it has nothing left. */
+function openPart(core: Core, request: string, calls: readonly CallRecord[]): Part | undefined {
+  const succeeded = calls.filter(({ outcome }) => outcome === "ok");
+  const made = succeeded.filter(({ effectful }) => effectful);
+  const isShown = (name: string) => succeeded.some(({ output }) => output.includes(name));
+  let taken = 0;
+  for (const words of partsOf(request)) {
+    const [changes, named] = [changesAskedFor(words), namedIn(core, words)];
+    if (changes.length === 0) continue;
+    for (const first = taken; ; taken++) {
+      const its = made.slice(first, taken);
+      const undone = changes.filter((kind) => !its.some((call) => serves(call, kind)));
+      const unmade = named.missing.filter((name) => !isNamedBy(made, name) && !isShown(name));
+      if (undone.length + unmade.length === 0) break;
+      if (taken === made.length) return { words, changes, named, undone, unmade, isBegun: its.length > 0 };
+    }
+    // One command may have done all the parts, and doing one again could do harm.
+    const last = made[taken - 1];
+    if (last?.tool === "shell" && programsOf(last).filter((program) => !ONLY_PREPARES.test(program)).length > 1) break;
+  }
+  return undefined;
+}
+
+const ONLY_PREPARES = /^(?:mkdir|ls|cd)$/;
+
+const programsOf = ({ input }: CallRecord) =>
+  [...input.matchAll(/(?:"command":"|(?:;|&&|\\n) *)([a-z]+)/g)].map((match) => match[1] ?? "");
+
+function serves(call: CallRecord, kind: Change): boolean {
+  if (call.tool !== "shell") return kind !== "move" || call.tool === "edit_file";
+  const works = (program: string) => !ONLY_PREPARES.test(program) && (kind === "move" || !/^(?:cp|mv)$/.test(program));
+  return kind === "create" || programsOf(call).some(works);
+}
+
+/** After a tool's result, a weak model has lost sight of the request. */
+function reminderOf({ words, isBegun }: Part, hasFailed: boolean): string {
+  const lead = hasFailed ? "That failed. Mend the cause, and do" : isBegun ? "That worked. Now the rest of" : "Now do";
+  return `${lead} this: ${shorten(words, REMINDER_TOKENS)}`;
+}
