@@ -5,15 +5,10 @@
 import * as z from "zod";
 import { estimateTokens, shorten, tailOf } from "../core/tokens.ts";
 import type { Lang } from "../core/wording/line.ts";
+import { LANGUAGE_NAMES } from "../runner/prompts.ts";
 import type { CallRecord } from "../runner/runner.ts";
 import { type Job, type Pin, type RequiredTests, unplannedAdditions } from "./job.ts";
 import { type Evidence, isUntouched, numbersOf, type Setback, type Step } from "./step.ts";
-
-const LANGUAGE: Record<Lang, string> = {
-  en: "the language of the request",
-  zh: "Traditional Chinese",
-  ja: "Japanese",
-};
 
 const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join("\n\n");
 const section = (title: string, lines: readonly string[]) => lines.length > 0 && `${title}\n${lines.join("\n")}`;
@@ -161,12 +156,12 @@ export function stepBrief(job: Job, step: Step, { effects, lastCall, spare }: St
     section("Only for these items, adding to what earlier batches saved:", step.items ?? []),
     step.doneWhen && `Done when: ${step.doneWhen}`,
     `Do ${alone ? "it" : "only this step"} now, with tools. Then state the result briefly in ` +
-      `${LANGUAGE[job.scope.lang]}, with exact paths and numbers.`,
+      `${LANGUAGE_NAMES[job.scope.lang]}, with exact paths and numbers.`,
   );
 }
 
 const planFields = (lang: Lang) =>
-  `Reply in JSON, writing ${LANGUAGE[lang]}. name: a short title for the job. steps, each with:
+  `Reply in JSON, writing ${LANGUAGE_NAMES[lang]}. name: a short title for the job. steps, each with:
 - task: one action, naming its exact files or URLs
 - done_when: what is then true
 - check: a read-only shell test of that, such as test -s FILE, or ""
@@ -220,7 +215,7 @@ export function verdictPrompt(job: Job, step: Step, { check, checkOutput }: Evid
     `Done when: ${shorten(step.doneWhen || step.task, 150)}`,
     check === "passed" &&
       `The check \`${shorten(step.check, 100)}\` passed, which proves only what it tests. ${shorten(checkOutput ?? "", 80)}`,
-    `Reply in JSON. reason: one short sentence in ${LANGUAGE[job.scope.lang]}. done: true or false.`,
+    `Reply in JSON. reason: one short sentence in ${LANGUAGE_NAMES[job.scope.lang]}. done: true or false.`,
   );
 }
 
@@ -231,7 +226,7 @@ export const NOTIFY_PROMPT =
 /** `misses` are what an earlier draft named without evidence. */
 export function reportPrompt(job: Job, misses: readonly string[]): string {
   return paragraphs(
-    `The work has ended. Tell the owner the result of the whole request in a few sentences of ${LANGUAGE[job.scope.lang]}. ` +
+    `The work has ended. Tell the owner the result of the whole request in a few sentences of ${LANGUAGE_NAMES[job.scope.lang]}. ` +
       "Use only the paths and numbers in the results above. Say nothing of failed steps, and claim no checking.",
     misses.length > 0 && `Leave these out, as nothing shows that they exist: ${shorten(misses.join(", "), 100)}`,
     "Reply in JSON. text: the message.",

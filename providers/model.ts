@@ -35,13 +35,15 @@ export interface ToolSpec {
   parameters: Record<string, unknown>;
 }
 
+/** What code knows of the next reply of a guided model. */
 export interface Expected {
-  tools: readonly string[];
+  /** It is a call of one of these. With none it is a plain answer, and unset it may be either. */
+  tools?: readonly string[];
   /** By tool, what its `path` should be one of. */
   paths?: Readonly<Record<string, readonly string[]>>;
   /** The switches that it may turn on. */
   switches?: readonly string[];
-  /** Said last, where it is held to a schema. */
+  /** Said last, and not stored, so the next request has only the reply to read again. */
   reminder?: string;
 }
 

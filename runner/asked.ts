@@ -11,9 +11,14 @@ const ASKS_HOW = /^\s*(?:how|what|why|explain)\b|怎麼|如何|為什麼|是什�
 const ASKS_OF_THE_PAST =
   /^\s*(?:(?:did|have) you\b|(?:did|has|was|is) [^\n]*\?\s*$)|有沒有(?:幫我|設|記|存)|[了過][嗎沒][?？]?$|ましたか/i;
 
+/** Whether anything changes is left to a condition, or is what a Chinese question asks. */
+const IS_OPEN = /\b(?:if|unless|whether)\b|如果|的話|若|^(?!.*(?:幫|請))[^\n]*[嗎呢？]\s*$/i;
+/** A clause that forbids, or tells of what has happened. */
+const IS_NO_ORDER = /\b(?:not|never)\b|n['’]t\b|不要|不用|不必|別[把刪改動再]|[了過的][，。；]?\s*$/i;
+
 /** An English verb is an order only at the start of a clause. */
 const order = (english: string, chinese: string) =>
-  new RegExp(`(?:^|[.!,;:] |\\n|\\b(?:please|you|and|then) )(?:${english})\\b|(?<!不要|不用|別)(?:${chinese})`, "i");
+  new RegExp(`(?:^|[.!,;:] |\\n|\\b(?:please|you|and|then) )(?:${english})\\b|${chinese}`, "i");
 
 const CHANGES = {
   /** Of whole files and folders. */
@@ -41,8 +46,12 @@ export const asksOfThePast = (words: string) => ASKS_OF_THE_PAST.test(words.slic
 
 /** The kinds of change to files that a request orders. */
 export function changesAskedFor(request: string): Change[] {
-  const words = request.slice(0, LONGEST_READ);
-  if (!namesFiles(words) || asksHow(words) || asksOfThePast(words)) return [];
+  const whole = request.slice(0, LONGEST_READ);
+  if (!namesFiles(whole) || asksHow(whole) || asksOfThePast(whole) || IS_OPEN.test(whole)) return [];
+  const words = whole
+    .split(/(?<=[,.;!]\s|[，。；\n])/)
+    .filter((clause) => !IS_NO_ORDER.test(clause))
+    .join("");
   const isOrdered = (kind: Change) =>
     CHANGES[kind].test(words) || (kind === "create" && filesAskedFor(words).length > 0);
   return (["move", "edit", "append", "create"] as const).filter(isOrdered);

@@ -3,8 +3,7 @@ import { once } from "node:events";
 import { noted } from "./call.ts";
 import { compact } from "./compaction/compact.ts";
 import { messagesOf } from "./compaction/trim.ts";
-import { expectedTools, wordsOf } from "./guidance/expectation.ts";
-import { firstLooks } from "./guidance/looks.ts";
+import { guidance, lookingFirst } from "./guidance/guide.ts";
 import { NOTES } from "./prompts.ts";
 import { weighReply } from "./reply.ts";
 import { openRoundOf, playRound } from "./round.ts";
@@ -52,7 +51,12 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
       continue;
     }
 
-    if (frame.guided && appendLooks(shop, run, entries, progress)) continue;
+    // A weak model is shown what the request names before it is asked anything.
+    const looks = frame.guided && lookingFirst(shop, run, entries, progress);
+    if (looks) {
+      transcripts.append(run.transcript, [{ message: looks }], { ...progress, openRound: randomUUID() });
+      continue;
+    }
 
     // Otherwise it is the model's turn, in a request that fits the window.
     const size = frame.sizeOf(messagesOf(entries));
@@ -79,42 +83,22 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
 }
 
 function callModel(shop: Workshop, run: Run, frame: Frame, entries: StoredEntry[], progress: Progress) {
-  const { core, models, journal } = shop;
-  const request = run.priority === "guest" ? undefined : entries.findLast(({ mark }) => mark !== undefined);
-  const calls = progress.rounds === 0 ? [] : journal.records("work", run.scope.work);
-  const madeHere = calls.filter(({ transcript }) => transcript === run.transcript);
-  const expects = request && expectedTools(core, request, madeHere);
-  // A call that is dictated needs care, not variety, until one has gone wrong.
-  const isDictated = frame.guided && expects !== undefined && madeHere.every(({ outcome }) => outcome === "ok");
+  const { core, models } = shop;
+  const due = frame.guided ? guidance(shop, run, entries) : undefined;
   const streams = progress.rounds === 0 && progress.sentBack.length === 0;
   return models.call({
     tier: "main",
     priority: run.priority,
     messages: [frame.system, ...messagesOf(entries)],
     tools: frame.tools,
-    expects,
-    temperature: core.settings.get(isDictated ? "LEGWORK_PLAN_TEMPERATURE" : "LEGWORK_TOOL_TEMPERATURE"),
+    expects: due?.expects,
+    temperature: core.settings.get(due?.plain ? "LEGWORK_PLAN_TEMPERATURE" : "LEGWORK_TOOL_TEMPERATURE"),
     origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
     escalate: run.escalate,
     isNowJob: () => run.handedOff === true,
     signal: run.signal,
     onText: streams ? run.onText : undefined,
   });
-}
-
-/** Opens a round that reads what a new request names, as if the model had asked for it. False when there is none. */
-function appendLooks({ core, transcripts }: Workshop, run: Run, entries: StoredEntry[], progress: Progress): boolean {
-  const request = entries.at(-1);
-  if (run.priority === "guest" || progress.rounds > 0 || !request?.mark) return false;
-  const calls = firstLooks(core, wordsOf(request)).map((path) => ({
-    id: randomUUID().replaceAll("-", "").slice(0, 9),
-    name: "read_file",
-    arguments: JSON.stringify({ path }),
-  }));
-  if (calls.length === 0) return false;
-  const message = { role: "assistant", content: "", calls } as const;
-  transcripts.append(run.transcript, [{ message }], { ...progress, openRound: randomUUID() });
-  return true;
 }
 
 /** Appends the owner's additions and the ends of background calls. False when there are none. */

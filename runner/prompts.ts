@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import type { Core } from "../core/core.ts";
 import { isWithin } from "../core/paths.ts";
 import { localStamp } from "../core/time.ts";
+import type { Lang } from "../core/wording/line.ts";
 import type { Miss } from "./grounding/ground.ts";
 
 const LANGUAGE = "Reply briefly in the user's language (Chinese in Traditional characters).";
@@ -43,6 +44,21 @@ export const NOTES = {
   goOn: "Continue exactly where you stopped.",
   handedOff: "(This went on as a background job.)",
   stoppedTurn: "(Stopped by the user.)",
+};
+
+export const LANGUAGE_NAMES: Record<Lang, string> = {
+  en: "the language of the request",
+  zh: "Traditional Chinese",
+  ja: "Japanese",
+};
+
+/** For a guided model, which has lost sight of the request and its language after a tool's result. */
+export const REMINDERS = {
+  noTool: "If you know the answer, say it in plain text, with no tool call.",
+  begin: (part: string) => `Now do this: ${part}`,
+  goOn: (part: string) => `That worked. Now the rest of this: ${part}`,
+  mend: (part: string) => `That failed. Mend the cause, and do this: ${part}`,
+  finish: (lang: Lang) => `If that is all, answer now, briefly${lang === "en" ? "" : `, in ${LANGUAGE_NAMES[lang]}`}.`,
 };
 
 const ADVICE: Record<Miss["kind"], (text: string) => string> = {

@@ -8,7 +8,7 @@ import type { Lessons } from "../wire/lessons.ts";
 import { alternate } from "../wire/turns.ts";
 import { ChatStream, chatMessage } from "./chat.ts";
 import { type LocalModel, LocalServer } from "./server.ts";
-import { callSchemaFor, fromStyle, hintFor, inStyle, type ToolStyle, toolChoiceFor } from "./tool-styles.ts";
+import { callSchemaFor, fromStyle, inStyle, type ToolStyle } from "./tool-styles.ts";
 
 const LEAST_OUTPUT_TOKENS = 256;
 const GUIDED_UNDER_PARAMETERS = 4e9;
@@ -20,11 +20,8 @@ function hasNewImage(messages: readonly Message[]): boolean {
 }
 
 const sees = ({ facts, lessons }: LocalModel) => facts.sees ?? !lessons.refuses("images");
-
-function styleOf({ facts: { toolStyle = "native" }, lessons }: LocalModel, guided: boolean): ToolStyle {
-  if (lessons.refuses("tools")) return "constrained";
-  return toolStyle === "native" && guided ? "guided" : toolStyle;
-}
+const styleOf = ({ facts, lessons }: LocalModel): ToolStyle =>
+  lessons.refuses("tools") ? "constrained" : (facts.toolStyle ?? "native");
 
 /** The parameters that a server may refuse and a call can do without. */
 function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Record<string, unknown> {
@@ -40,7 +37,7 @@ function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Re
     // The server does not know that a call has ended, so the model would go on to make up its result.
     stop: style === "tagged" && !schema ? ["<tool_response>"] : undefined,
     stream_options: { include_usage: true },
-    tool_choice: hasTools ? toolChoiceFor(style, schema !== undefined, call.expects) : undefined,
+    tool_choice: hasTools && schema && style !== "constrained" ? "none" : undefined,
     response_format: schema && { type: "json_schema", json_schema: { name: schema.name, schema: schema.json } },
     ...(call.thinking ? server.thinkingOn : server.thinkingOff),
   });
@@ -84,7 +81,7 @@ export class LocalProvider implements Provider {
       const { facts, server, window } = model;
       if (server.cutsSilently && facts.window && call.promptTokens >= window) return this.#overflow(window);
 
-      const style = styleOf(model, this.#guides(model));
+      const style = styleOf(model);
       const options = optionsFor(call, model, style);
       const result = await this.#send(call, model, style, options);
       if (call.signal.aborted) return { kind: "cancelled" };
@@ -123,11 +120,12 @@ export class LocalProvider implements Provider {
     const leftToVisionModel = !isNew && !model.facts.sees && this.core.settings.get("LOCAL_VISION_MODEL");
     if (isNew && !sees(model)) call.announce(modelNewsLines.cannotSee(model.id, "LOCAL_VISION_MODEL"));
     const messages = await inlineImages(call.messages, sees(model) && !leftToVisionModel);
+    const reminder = call.expects?.reminder;
     const tools = style === "constrained" ? [] : call.tools;
     const body = {
       model: model.id,
       messages: alternate(
-        inStyle(style, [...messages, ...hintFor(style, call.expects)], call.tools),
+        inStyle(style, reminder ? [...messages, { role: "user", content: reminder }] : messages, call.tools),
         !model.facts.lenient,
       ).map(chatMessage),
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,

@@ -8,12 +8,11 @@ import { imagesOf } from "../wire/images.ts";
 /**
  * How tools reach a model.
  * - `native`: the server does it all.
- * - `guided`: the same, but a schema holds the reply to the call that is due.
  * - `tagged`: the chat template lists the tools but leaves past calls out, so they go back as `<tool_call>` text.
  * - `constrained`: the model knows nothing of tools. The system message lists them, and a schema makes every reply
  *   one call, with `reply` for plain answers.
  */
-export type ToolStyle = "native" | "guided" | "tagged" | "constrained";
+export type ToolStyle = "native" | "tagged" | "constrained";
 
 const REPLY: ToolSpec = {
   name: "reply",
@@ -61,7 +60,7 @@ export function inStyle(
   messages: readonly Message[],
   tools: readonly ToolSpec[],
 ): readonly Message[] {
-  if (style === "native" || style === "guided") return messages;
+  if (style === "native") return messages;
   const isConstrained = style === "constrained" && tools.length > 0;
   const asText = messages.map((message): Message => {
     if (message.role === "assistant") {
@@ -75,28 +74,12 @@ export function inStyle(
   return asText.toSpliced(asText[0]?.role === "system" ? 1 : 0, 0, { role: "system", content: toolList(tools) });
 }
 
-const NEEDS_NO_TOOL = "If you know the answer, say it in plain text, with no tool call.";
-
-/** It is not stored, so the next request has only the reply to read again. */
-export function hintFor(style: ToolStyle, expects: Expected | undefined): Message[] {
-  if (style === "native" || !expects) return [];
-  const content = expects.tools.length === 0 && style !== "constrained" ? NEEDS_NO_TOOL : expects.reminder;
-  return content ? [{ role: "user", content }] : [];
-}
-
-/** A schema rules calls out. Without one, a server that handles calls is told when one is due, but not which. */
-export function toolChoiceFor(style: ToolStyle, hasSchema: boolean, expects?: Expected) {
-  if (style === "constrained") return undefined;
-  if (hasSchema) return "none";
-  return expects?.tools.length ? "required" : undefined;
-}
-
 /** The schema that makes a reply one call, where the style needs that or code knows that a call is due. */
 export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expects?: Expected) {
-  if (style === "native" || tools.length === 0) return undefined;
-  const expected = tools.filter(({ name }) => expects?.tools.includes(name));
+  if (tools.length === 0) return undefined;
+  const expected = tools.filter(({ name }) => expects?.tools?.includes(name));
   if (expected.length > 0) return schemaOfCalls(expected.map((tool) => narrowed(tool, expects)));
-  return style === "constrained" ? oneCallSchema(expects?.tools.length === 0 ? [] : tools) : undefined;
+  return style === "constrained" ? oneCallSchema(expects?.tools?.length === 0 ? [] : tools) : undefined;
 }
 
 /**
@@ -132,7 +115,7 @@ const REPLY_START = /^\s*\{\s*"name"\s*:\s*"reply"\s*,\s*"arguments"\s*:\s*\{\s*
 
 /** Reads a completion that was asked for in `style`. Calls written as text are recovered later, for every provider. */
 export function fromStyle(style: ToolStyle, completion: Completion): Completion {
-  if (style === "native" || style === "guided") return completion;
+  if (style === "native") return completion;
   const { answer } = splitThinking(completion.text);
   if (style === "tagged") return { ...completion, native: { wrote: answer } };
   const start = REPLY_START.exec(answer);

@@ -5,8 +5,9 @@ import { isWithin } from "../../core/paths.ts";
 import { shorten } from "../../core/tokens.ts";
 import type { Expected } from "../../providers/model.ts";
 import { type Change, changesAskedFor, partsOf } from "../asked.ts";
+import { REMINDERS } from "../prompts.ts";
 import type { CallRecord } from "../runner.ts";
-import { absolute, isNamedBy, type Named, namedIn, unread } from "./named.ts";
+import { absolute, filesIn, isNamedBy, type Named, namedIn, unread } from "./named.ts";
 import { LOOKING, WORKING } from "./tools.ts";
 
 const TOOL_FOR: Record<Change, string> = {
@@ -17,6 +18,7 @@ const TOOL_FOR: Record<Change, string> = {
 };
 /** Edits that touch many places. For any other, a weak model that rewrites the file loses the rest of it. */
 const REWRITES = /\b(?:remove|duplicates?|sort|every|all)\b|移除|去掉|重複|排序|所有|每/i;
+const EACH_FILE = /\b(?:every|each|all(?: the)?) \w* ?files?\b|每一?[個份]|所有/i;
 /** Past any of these the model is let go, to say how far it got. */
 const MOST = { tries: 8, failures: 2, looks: 12 };
 const REMINDER_TOKENS = 80;
@@ -57,8 +59,9 @@ export function changeDue(core: Core, request: string, calls: readonly CallRecor
   if (sources.length === 0) return due(WORKING);
 
   const tools = (part.undone.length > 0 ? part.undone : part.changes).map((kind) => TOOL_FOR[kind]);
-  if (hasFailed || part.unmade.length > 0 || REWRITES.test(part.words)) tools.push("write_file");
+  if (part.unmade.length > 0) tools.push("write_file");
   if (whole.folders.length > 0) return due([...tools, ...LOOKING]);
+  if (hasFailed || REWRITES.test(part.words)) tools.push("write_file");
 
   // What it has not seen stays open to it, or it would have to make that up.
   const referred = calls.flatMap(({ output, effectful }) => (effectful ? [] : namedIn(core, output).files));
@@ -78,11 +81,15 @@ function openPart(core: Core, request: string, calls: readonly CallRecord[]): Pa
   for (const words of partsOf(request)) {
     const [changes, named] = [changesAskedFor(words), namedIn(core, words)];
     if (changes.length === 0) continue;
+    const isForEach = changes.includes("edit") && EACH_FILE.test(words);
+    const each = isForEach ? named.folders.flatMap((folder) => filesIn(core, folder, MOST.tries)) : [];
     for (const first = taken; ; taken++) {
       const its = made.slice(first, taken);
       const undone = changes.filter((kind) => !its.some((call) => serves(call, kind)));
       const unmade = named.missing.filter((name) => !isNamedBy(made, name) && !isShown(name));
-      if (undone.length + unmade.length === 0) break;
+      const isOneByOne = its.length > 0 && its.every(({ tool }) => tool !== "shell");
+      const unchanged = isOneByOne ? unread(each, its) : [];
+      if (undone.length + unmade.length + unchanged.length === 0) break;
       if (taken === made.length) return { words, changes, named, undone, unmade, isBegun: its.length > 0 };
     }
     // One command may have done all the parts, and doing one again could do harm.
@@ -103,8 +110,6 @@ function serves(call: CallRecord, kind: Change): boolean {
   return kind === "create" || programsOf(call).some(works);
 }
 
-/** After a tool's result, a weak model has lost sight of the request. */
 function reminderOf({ words, isBegun }: Part, hasFailed: boolean): string {
-  const lead = hasFailed ? "That failed. Mend the cause, and do" : isBegun ? "That worked. Now the rest of" : "Now do";
-  return `${lead} this: ${shorten(words, REMINDER_TOKENS)}`;
+  return REMINDERS[hasFailed ? "mend" : isBegun ? "goOn" : "begin"](shorten(words, REMINDER_TOKENS));
 }

@@ -1,8 +1,8 @@
 import type { Core } from "../../core/core.ts";
 import { pathsIn } from "../../core/mentions.ts";
 import type { Expected } from "../../providers/model.ts";
-import { changesAskedFor, LONGEST_READ } from "../asked.ts";
-import { REMEMBERED } from "../prompts.ts";
+import { changesAskedFor } from "../asked.ts";
+import { REMEMBERED, REMINDERS } from "../prompts.ts";
 import type { CallRecord } from "../runner.ts";
 import type { Entry } from "../transcripts.ts";
 import { changeDue } from "./change-due.ts";
@@ -18,23 +18,23 @@ const SHORT_QUESTION = /^[^\n]{1,200}[?？]$/;
 const MAY_NEED_TOOLS =
   /\b(?:I|me|my|our|you|this|these|here|there|files?|folders?|disk|memory|space|running|installed|computer|today|tomorrow|now|latest|current|news|weather|price)\b|https?:|[我你這幫請]|檔案|資料夾|硬碟|電腦|今天|明天|現在|最新|新聞|天氣|價|私|この|今日|ファイル/i;
 
-/** What a run is for: a step's own task, or the owner's latest words. */
-export function wordsOf(request: Entry | undefined): string {
-  return (request?.about ?? request?.ownerWords ?? "").slice(0, LONGEST_READ);
-}
-
 /**
  * What the next reply should call, where code can tell from the request and the `calls` made for it. Left alone, weak
  * models talk about work instead of doing it, stop halfway, and reach for a tool to name a capital city.
  */
-export function expectedTools(core: Core, request: Entry, calls: readonly CallRecord[]): Expected | undefined {
-  const words = wordsOf(request);
+export function expectedTools(
+  core: Core,
+  request: Entry,
+  words: string,
+  calls: readonly CallRecord[],
+): Expected | undefined {
   const isStep = request.mark === "pinned";
   if (calls.length === 0 && !isStep) {
     const asked = ASKED_BY_NAME.find(([pattern]) => pattern.test(words));
     if (asked) return { tools: [asked[1]] };
     const isKnown = request.message.content.includes(REMEMBERED) || !MAY_NEED_TOOLS.test(words);
-    if (isKnown && SHORT_QUESTION.test(words) && pathsIn(words).length === 0) return { tools: [] };
+    if (isKnown && SHORT_QUESTION.test(words) && pathsIn(words).length === 0)
+      return { tools: [], reminder: REMINDERS.noTool };
   }
   // After a refusal or a look that failed, pressing on could only get round the one or make up the other.
   if (calls.some(({ outcome, effectful }) => outcome === "unknown" || (outcome === "failed" && !effectful)))
