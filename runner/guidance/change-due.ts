@@ -1,6 +1,5 @@
 /** Follows a request to change files part by part, from the calls made for it, and says what is due next. */
 import type { Core } from "../../core/core.ts";
-import { urlsIn } from "../../core/mentions.ts";
 import { isWithin } from "../../core/paths.ts";
 import { shorten } from "../../core/tokens.ts";
 import type { Expected } from "../../providers/model.ts";
@@ -19,6 +18,9 @@ const TOOL_FOR: Record<Change, string> = {
 /** Edits that touch many places. For any other, a weak model that rewrites the file loses the rest of it. */
 const REWRITES = /\b(?:remove|duplicates?|sort|every|all)\b|移除|去掉|重複|排序|所有|每/i;
 const EACH_FILE = /\b(?:every|each|all(?: the)?) \w* ?files?\b|每一?[個份]|所有/i;
+/** Held to writing, a model would make up what it should have fetched or found. */
+const LOOKS_ELSEWHERE =
+  /https?:|\b(?:find|search|look up|fetch|download|web|online|weather|news|latest|current|prices?)\b|[查搜找]|網|下載|天氣|新聞|最新/i;
 /** Past any of these the model is let go, to say how far it got. */
 const MOST = { tries: 8, failures: 2, looks: 12 };
 const REMINDER_TOKENS = 80;
@@ -54,9 +56,9 @@ export function changeDue(core: Core, request: string, calls: readonly CallRecor
     switches: part.changes.includes("append") ? ["append"] : [],
     reminder: calls.length === 0 && part.words === request ? undefined : reminderOf(part, hasFailed),
   });
-  if (!isLocal || urlsIn(request).length > 0) return due(WORKING);
+  if (!isLocal || LOOKS_ELSEWHERE.test(request)) return due(WORKING);
   if (part.changes.join() === "move") return due([TOOL_FOR.move]);
-  if (sources.length === 0) return due(WORKING);
+  if (sources.length === 0) return due(part.changes.join() === "create" ? ["write_file", "shell"] : WORKING);
 
   const tools = (part.undone.length > 0 ? part.undone : part.changes).map((kind) => TOOL_FOR[kind]);
   if (part.unmade.length > 0) tools.push("write_file");

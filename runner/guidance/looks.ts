@@ -1,5 +1,5 @@
 import type { Core } from "../../core/core.ts";
-import { asksHow, changesAskedFor } from "../asked.ts";
+import { asksHow, type Change, changesAskedFor, filesAskedFor } from "../asked.ts";
 import { filesIn, type Named, namedIn } from "./named.ts";
 
 const MOST_FILES = 6;
@@ -15,11 +15,7 @@ const WANTS_NO_CONTENT = /^(?:please )?(?:send|list|attach)\b|傳給我|列出/i
 export function firstLooks(core: Core, words: string): string[] {
   const { files, folders, missing } = namedIn(core, words);
   const changes = changesAskedFor(words);
-  if (files.length + folders.length === 0) {
-    // To be told at once that the source is not there is what keeps it from making one up.
-    const namesSource = !asksHow(words) && !changes.includes("create") && !changes.includes("append");
-    return namesSource ? missing.filter((name) => /\.\w+$/.test(name)).slice(0, 1) : [];
-  }
+  if (files.length + folders.length === 0) return asksHow(words) ? [] : missingSource(words, missing, changes);
   if (WANTS_NO_CONTENT.test(words) || changes.join() === "move") return folders;
 
   const areSmall = (some: Named["files"]) =>
@@ -31,4 +27,12 @@ export function firstLooks(core: Core, words: string): string[] {
   const isRead = ({ path }: { path: string }) => read.some((file) => file.path === path);
   const listed = inFolders.length > 0 && inFolders.every(isRead) && folders.length === 1 ? [] : folders;
   return [...new Set([...listed, ...read.map(({ path }) => path)])];
+}
+
+/** To be told at once that its source is not there is what keeps a model from making one up. */
+function missingSource(words: string, missing: readonly string[], changes: readonly Change[]): string[] {
+  const first = missing.find((name) => /\.\w+$/.test(name));
+  const [target] = filesAskedFor(words);
+  const mayBeNew = changes.includes("create") || changes.includes("append");
+  return first && (!mayBeNew || (target !== undefined && target !== first)) ? [first] : [];
 }
