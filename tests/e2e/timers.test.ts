@@ -147,7 +147,9 @@ test("a time in the past goes back to the model, and the owner gets no receipt",
 });
 
 test("a watcher wakes the model only when its command's output changes", async () => {
-  const world = await startWorld({ files: { "inbox/old.txt": "" } });
+  // The new name will sort into the middle of a long listing.
+  const old = [..."abcdewxyz"].flatMap((start) => [1, 2, 3].map((n) => [`inbox/${start.repeat(200)}${n}`, ""]));
+  const world = await startWorld({ files: Object.fromEntries(old) });
   const { model, telegram } = world;
   await ask(world, "tell me when Chen replies", useTool("watch", { command: "ls inbox", text: "Did Chen reply?" }));
   await telegram.next("Watcher #1 set for every 5 minutes");
