@@ -27,15 +27,16 @@ export default async function measure(): Promise<Figure[]> {
   };
   try {
     fill(0, 10_000);
-    const { changes } = undoFeature(parts);
+    const { changes, close } = undoFeature(parts);
     const checkpoints: number[] = [];
     for (let turn = 0; turn < 12; turn++) {
-      const effects: Effect[] = [{ kind: "command", command: "ls", needs: [] }];
+      const effects: Effect[] = [{ kind: "command", command: "make", needs: [] }];
       const scope = { work: `turn-${turn}`, chat: "terminal:owner", lang: "en" as const };
       checkpoints.push(...(await timeEach(1, () => changes.before(effects, scope))));
       changes.after(effects, scope);
       await changes.settle(scope.work);
     }
+    await close?.();
 
     fill(10_000, 100_000);
     const search = filesFeature(parts).tools!.find(({ spec }) => spec.name === "search_files")!;

@@ -200,6 +200,16 @@ export const SECTIONS = {
     run: async (stage) => ({ hugeCat: await onHugeFile(stage, cat(stage)) }),
   },
 
+  write: {
+    gives: ["firstWrite", "write"],
+    suits: () => true,
+    async run(stage) {
+      const write = async () =>
+        (await rounds(stage, 1, (mark) => [stage.system.shell(`echo ${mark} | tee written.txt`)])).times[0]!;
+      return { firstWrite: { value: await write() }, write: middle(await sample(5, 1500, write)) };
+    },
+  },
+
   line: {
     gives: ["lineMedian", "lineTail"],
     suits: ({ system }) => system.name === "Legwork",
