@@ -98,6 +98,8 @@ export class BuiltInRunner implements Runner {
   }
 
   async decide<Value>(request: DecisionRequest<Value>) {
+    // Here too, since timers may run jobs for months with no chat.
+    this.#pruneDaily();
     if (request.after) await this.#idle(request.after);
     return decide(this.#shop, request);
   }
@@ -210,7 +212,7 @@ export class BuiltInRunner implements Runner {
   #pruneDaily(): void {
     const { core, transcripts, journal, evidence } = this.#shop;
     const now = core.clock.now();
-    if (now - this.#prunedAt < DAY_MS) return;
+    if (Math.abs(now - this.#prunedAt) < DAY_MS) return;
     this.#prunedAt = now;
     transcripts.forgetStepsBefore(now - KEPT_DAYS * DAY_MS);
     journal.forgetBefore(now - KEPT_DAYS * DAY_MS);

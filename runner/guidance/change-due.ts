@@ -1,4 +1,5 @@
 /** Follows a request to change files part by part, from the calls made for it, and says what is due next. */
+import { join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { isWithin } from "../../core/paths.ts";
 import { shorten } from "../../core/tokens.ts";
@@ -6,7 +7,7 @@ import type { Expected } from "../../providers/model.ts";
 import { type Change, changesAskedFor, partsOf } from "../asked.ts";
 import { REMINDERS } from "../prompts.ts";
 import type { CallRecord } from "../runner.ts";
-import { absolute, filesIn, isNamedBy, type Named, namedIn, unread } from "./named.ts";
+import { absolute, filesIn, isFileName, isNamedBy, type Named, namedIn, unread } from "./named.ts";
 import { LOOKING, WORKING } from "./tools.ts";
 
 const TOOL_FOR: Record<Change, string> = {
@@ -58,20 +59,31 @@ export function changeDue(core: Core, request: string, calls: readonly CallRecor
   });
   if (!isLocal || LOOKS_ELSEWHERE.test(request)) return due(WORKING);
   if (part.changes.join() === "move") return due([TOOL_FOR.move]);
-  if (sources.length === 0) return due(part.changes.join() === "create" ? ["write_file", "shell"] : WORKING);
+  const toWrite = placesFor(part, whole);
+  if (sources.length === 0) {
+    return part.changes.join() === "create" ? due(["write_file", "shell"], { write_file: toWrite }) : due(WORKING);
+  }
 
   const tools = (part.undone.length > 0 ? part.undone : part.changes).map((kind) => TOOL_FOR[kind]);
-  if (part.unmade.length > 0) tools.push("write_file");
-  if (whole.folders.length > 0) return due([...tools, ...LOOKING]);
+  if (toWrite.length > 0) tools.push("write_file");
+  if (whole.folders.length > 0) return due([...tools, ...LOOKING], { write_file: toWrite });
   if (hasFailed || REWRITES.test(part.words)) tools.push("write_file");
 
   // What it has not seen stays open to it, or it would have to make that up.
   const referred = calls.flatMap(({ output, effectful }) => (effectful ? [] : namedIn(core, output).files));
   const toRead = tries.length > 0 ? [] : unread([...whole.files, ...referred], calls);
   const toChange = part.named.files.length > 0 ? part.named.files.map(({ path }) => path) : sources;
-  const toWrite = part.unmade.filter((name) => name.includes("."));
   const paths = { read_file: toRead, edit_file: toChange, write_file: toWrite.length > 0 ? toWrite : toChange };
   return due(toRead.length > 0 ? [...tools, ...LOOKING] : tools, paths);
+}
+
+/** Where new files may go: the words do not say whether a bare name is inside a folder that they also name. */
+function placesFor({ words, unmade }: Part, { folders, missing }: Named): string[] {
+  const files = unmade.filter(isFileName);
+  const within = [...folders, ...missing.filter((name) => !isFileName(name))];
+  // "A notes.txt in each" is more files than it names.
+  if (/\b(?:in|into|for) (?:each|every)\b|[每各]個?資料夾/i.test(words)) return [];
+  return [...within.flatMap((folder) => files.map((file) => join(folder, file))), ...files];
 }
 
 /** The first part with something left. Each takes the successful calls, in order, until it has nothing left. */
@@ -112,6 +124,7 @@ function serves(call: CallRecord, kind: Change): boolean {
   return kind === "create" || programsOf(call).some(works);
 }
 
-function reminderOf({ words, isBegun }: Part, hasFailed: boolean): string {
+function reminderOf({ words, isBegun, unmade }: Part, hasFailed: boolean): string {
+  if (isBegun && !hasFailed && unmade.length > 0) return REMINDERS.next(unmade[0] ?? "");
   return REMINDERS[hasFailed ? "mend" : isBegun ? "goOn" : "begin"](shorten(words, REMINDER_TOKENS));
 }

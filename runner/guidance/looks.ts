@@ -1,6 +1,6 @@
 import type { Core } from "../../core/core.ts";
 import { asksHow, type Change, changesAskedFor, filesAskedFor } from "../asked.ts";
-import { filesIn, type Named, namedIn } from "./named.ts";
+import { filesIn, isFileName, type Named, namedIn } from "./named.ts";
 
 const MOST_FILES = 6;
 /** About 600 tokens. More than that is read only when the model asks for it. */
@@ -31,7 +31,7 @@ export function firstLooks(core: Core, words: string): string[] {
 
 /** To be told at once that its source is not there is what keeps a model from making one up. */
 function missingSource(words: string, missing: readonly string[], changes: readonly Change[]): string[] {
-  const first = missing.find((name) => /\.\w+$/.test(name));
+  const first = missing.find(isFileName);
   const [target] = filesAskedFor(words);
   const mayBeNew = changes.includes("create") || changes.includes("append");
   return first && (!mayBeNew || (target !== undefined && target !== first)) ? [first] : [];

@@ -50,6 +50,8 @@ export function filesIn(core: Core, folder: string, most: number): Named["files"
   });
 }
 
+export const isFileName = (name: string) => /\.\w+$/.test(name);
+
 export const isNamedBy = (calls: readonly CallRecord[], path: string) =>
   calls.some(({ input }) => input.includes(basename(path)));
 
