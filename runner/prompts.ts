@@ -57,7 +57,7 @@ export const REMINDERS = {
   noTool: "If you know the answer, say it in plain text, with no tool call.",
   begin: (part: string) => `Now do this: ${part}`,
   goOn: (part: string) => `That worked. Now the rest of this: ${part}`,
-  next: (name: string) => `That worked. Now do the part about ${name}.`,
+  next: (name: string) => `That worked. Now do it for ${name}.`,
   mend: (part: string) => `That failed. Mend the cause, and do this: ${part}`,
   finish: (lang: Lang) => `If that is all, answer now, briefly${lang === "en" ? "" : `, in ${LANGUAGE_NAMES[lang]}`}.`,
 };

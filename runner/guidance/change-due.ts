@@ -33,6 +33,8 @@ interface Part {
   /** What the writes and commands made for it have left: kinds of change, and names that are not there yet. */
   undone: Change[];
   unmade: string[];
+  /** Of an edit to every file in a folder that is being made one file at a time, the files still to come. */
+  unchanged: string[];
   isBegun: boolean;
 }
 
@@ -66,15 +68,20 @@ export function changeDue(core: Core, request: string, calls: readonly CallRecor
 
   const tools = (part.undone.length > 0 ? part.undone : part.changes).map((kind) => TOOL_FOR[kind]);
   if (toWrite.length > 0) tools.push("write_file");
-  if (whole.folders.length > 0) return due([...tools, ...LOOKING], { write_file: toWrite });
-  if (hasFailed || REWRITES.test(part.words)) tools.push("write_file");
-
   // What it has not seen stays open to it, or it would have to make that up.
   const referred = calls.flatMap(({ output, effectful }) => (effectful ? [] : namedIn(core, output).files));
-  const toRead = tries.length > 0 ? [] : unread([...whole.files, ...referred], calls);
+  const inFolders = whole.folders.map((folder) => filesIn(core, folder, MOST.looks));
+  const toRead = unread([...whole.files, ...inFolders.flat(), ...referred], calls);
+  const isAllListed = inFolders.every((files) => files.length > 0);
+  if (toRead.length > 0 || !isAllListed) tools.push(...LOOKING);
+  if (whole.folders.length > 0) {
+    const paths = { read_file: isAllListed ? toRead : [], edit_file: part.unchanged, write_file: toWrite };
+    return due([...tools, "shell"], paths);
+  }
+
+  if (hasFailed || REWRITES.test(part.words)) tools.push("write_file");
   const toChange = part.named.files.length > 0 ? part.named.files.map(({ path }) => path) : sources;
-  const paths = { read_file: toRead, edit_file: toChange, write_file: toWrite.length > 0 ? toWrite : toChange };
-  return due(toRead.length > 0 ? [...tools, ...LOOKING] : tools, paths);
+  return due(tools, { read_file: toRead, edit_file: toChange, write_file: toWrite.length > 0 ? toWrite : toChange });
 }
 
 /** Where new files may go: the words do not say whether a bare name is inside a folder that they also name. */
@@ -104,7 +111,7 @@ function openPart(core: Core, request: string, calls: readonly CallRecord[]): Pa
       const isOneByOne = its.length > 0 && its.every(({ tool }) => tool !== "shell");
       const unchanged = isOneByOne ? unread(each, its) : [];
       if (undone.length + unmade.length + unchanged.length === 0) break;
-      if (taken === made.length) return { words, changes, named, undone, unmade, isBegun: its.length > 0 };
+      if (taken === made.length) return { words, changes, named, undone, unmade, unchanged, isBegun: its.length > 0 };
     }
     // One command may have done all the parts, and doing one again could do harm.
     const last = made[taken - 1];
@@ -124,7 +131,8 @@ function serves(call: CallRecord, kind: Change): boolean {
   return kind === "create" || programsOf(call).some(works);
 }
 
-function reminderOf({ words, isBegun, unmade }: Part, hasFailed: boolean): string {
-  if (isBegun && !hasFailed && unmade.length > 0) return REMINDERS.next(unmade[0] ?? "");
+function reminderOf({ words, isBegun, unmade, unchanged }: Part, hasFailed: boolean): string {
+  const [next] = [...unmade, ...unchanged];
+  if (isBegun && !hasFailed && next) return REMINDERS.next(next);
   return REMINDERS[hasFailed ? "mend" : isBegun ? "goOn" : "begin"](shorten(words, REMINDER_TOKENS));
 }
