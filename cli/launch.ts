@@ -8,7 +8,7 @@ import { pathToFileURL } from "node:url";
 import { Script } from "node:vm";
 import { crc32 } from "node:zlib";
 import { pathsFor } from "../core/paths.ts";
-import { DAY_MS } from "../core/time.ts";
+import { HOUR_MS } from "../core/time.ts";
 
 /** A checksum of the bundle, from the build. V8 itself tells two scripts apart only by their length. */
 declare const BUNDLE_CHECKSUM: number;
@@ -84,8 +84,8 @@ function compile(command = ""): Script {
   const kept = file ? read(file) : undefined;
   const script = new Script(readFileSync(bundle, "latin1"), { filename: bundle, cachedData: kept?.code });
   const usable = script.cachedDataRejected ? undefined : kept;
-  // Kept anew each day, it comes to hold the code that this owner's requests need.
-  if (file && (!usable || usable.ageMs > DAY_MS)) {
+  // Kept anew each hour, it comes to hold the code that this owner's requests need.
+  if (file && (!usable || usable.ageMs > HOUR_MS)) {
     const keep = keeper(file, script, usable?.code);
     setTimeout(keep, STARTED_AFTER_MS).unref();
     process.once("exit", keep);
