@@ -59,7 +59,8 @@ export const REMINDERS = {
   goOn: (part: string) => `That worked. Now the rest of this: ${part}`,
   next: (name: string) => `That worked. Now do it for ${name}.`,
   mend: (part: string) => `That failed. Mend the cause, and do this: ${part}`,
-  finish: (lang: Lang) => `If that is all, answer now, briefly${lang === "en" ? "" : `, in ${LANGUAGE_NAMES[lang]}`}.`,
+  finish: (lang: Lang) =>
+    `If that is all, briefly tell the user the result${lang === "en" ? "" : `, in ${LANGUAGE_NAMES[lang]}`}.`,
 };
 
 const ADVICE: Record<Miss["kind"], (text: string) => string> = {
