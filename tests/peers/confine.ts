@@ -5,7 +5,7 @@ import { once } from "node:events";
 import { existsSync, mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { networkInterfaces, tmpdir } from "node:os";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { pipeline } from "node:stream";
 import { installed, type Launch, peersNode } from "./peer.ts";
 
@@ -56,8 +56,8 @@ export async function spawnConfined(
   await Promise.all(relays.map((relay) => once(relay, "listening")));
 
   const interpreters = [peersNode(), installed("nanobot/bin/python")].filter(existsSync);
-  const prefixes = interpreters.map((path) => dirname(dirname(realpathSync(path))));
-  const shown = [...SYSTEM, ...ACCOUNTS, installed(), ...prefixes, ...readable];
+  const runtimes = interpreters.flatMap((path) => ["../../bin", "../../lib"].map((to) => join(realpathSync(path), to)));
+  const shown = [...SYSTEM, ...ACCOUNTS, installed(), ...runtimes, ...readable];
   const listen = (port: number) =>
     `socat TCP4-LISTEN:${port},bind=127.0.0.1,fork,nodelay UNIX-CONNECT:${RELAYS}/${port} &>/dev/null &
      until grep -qi ':${port.toString(16).padStart(4, "0")} 0*:0000 0A' /proc/net/tcp; do kill -0 $! || exit; done`;
