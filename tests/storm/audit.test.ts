@@ -18,10 +18,10 @@ test("what is still owed is a breach", () => {
 });
 
 test.each([
-  ["(no output)", ["E1x"], 0],
+  ["Marked", ["E1x"], 0],
   ["Outcome unknown", [], 0],
   ["Outcome unknown", ["E1x", "E1x"], 1],
-  ["(no output)", [], 1],
+  ["Marked", [], 1],
 ])("a command that gave %j and left %j is %i breaches", (result, effects, breaches) => {
   const calls = [shell("echo E1x >> effects.txt")];
   expect(wrongEffects(errand({ calls, results: [result] }), effects)).toHaveLength(breaches);

@@ -5,7 +5,6 @@ import type { Heard } from "./owner.ts";
 
 /** Each restart may say these anew. */
 const SAID_EACH_TIME = /Legwork was restarted|Resuming|paused after three restarts|May I:|was not sent/;
-const CUT_SHORT = /Outcome unknown|Stopped before|Not run/;
 
 const count = (all: readonly string[], one: string) => all.filter((each) => each === one).length;
 const describe = ({ tag, kind, owed }: Errand) => `${kind} ${tag} is owed ${[...owed].join(", ")}`;
@@ -20,7 +19,7 @@ export function wrongEffects(errands: readonly Errand[], effects: readonly strin
       mark: /echo (\S+) >>/.exec(JSON.stringify(call.args))?.[1],
       result: errand.steps ? resultOfStep(errand, at) : errand.results[at],
     }));
-    return calls.flatMap(({ mark, result }) => (mark && result !== undefined && !CUT_SHORT.test(result) ? mark : []));
+    return calls.flatMap(({ mark, result }) => (mark && result?.includes("Marked") ? mark : []));
   });
   const missing = claimed.filter((mark) => !effects.includes(mark));
   return [...repeated.map((mark) => `${mark} ran twice`), ...missing.map((mark) => `${mark} never ran`)];

@@ -1,9 +1,8 @@
 // The wall clock moves, and the steady one that times waits does not: when it is set, and when a laptop sleeps.
-import { until } from "../fakes/open-world.ts";
 import { repeatsIn } from "./audit.ts";
 import { answers, listen, outlast } from "./faults.ts";
 import type { Link } from "./link.ts";
-import { type Rig, type Storm, withRig } from "./rig.ts";
+import { type Rig, type Storm, until, withRig } from "./rig.ts";
 import { TWO_READS } from "./traffic.ts";
 
 const [MINUTE_MS, HOUR_MS, DAY_MS] = [60_000, 3_600_000, 86_400_000];

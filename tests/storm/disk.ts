@@ -2,10 +2,9 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { until } from "../fakes/open-world.ts";
 import { damageIn, repeatsIn, unsettled, wrongEffects, wrongMails } from "./audit.ts";
 import { answers, listen } from "./faults.ts";
-import { type Rig, type Storm, withRig } from "./rig.ts";
+import { type Rig, type Storm, until, withRig } from "./rig.ts";
 import { scriptsFor } from "./traffic.ts";
 
 const DISK_BYTES = 64_000_000;

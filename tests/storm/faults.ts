@@ -2,12 +2,11 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { startFakeModel } from "../fakes/model.ts";
-import { until } from "../fakes/open-world.ts";
 import { repeatsIn, unsettled } from "./audit.ts";
 import type { Call, Errand } from "./errand.ts";
 import { FAULTS, type Fault, httpLink, type Link, serve, smtpLink } from "./link.ts";
 import type { Chat } from "./owner.ts";
-import { type Rig, type Storm, withRig } from "./rig.ts";
+import { type Rig, type Storm, until, withRig } from "./rig.ts";
 import { mcpConfig, scriptsFor, TWO_READS, useTool } from "./traffic.ts";
 
 const MINUTE_MS = 60_000;

@@ -3,12 +3,11 @@ import { truncateSync } from "node:fs";
 import { join } from "node:path";
 import { pipeline, Readable } from "node:stream";
 import { gzipSync } from "node:zlib";
-import { until } from "../fakes/open-world.ts";
 import type { Call, Errand } from "./errand.ts";
 import { answers, listen } from "./faults.ts";
 import { megabytes, prose, type Random } from "./findings.ts";
 import { serve } from "./link.ts";
-import { type Rig, type Storm, withRig } from "./rig.ts";
+import { type Rig, type Storm, until, withRig } from "./rig.ts";
 import { shell } from "./traffic.ts";
 
 const HEAP_CAP_MB = 128;
@@ -204,7 +203,7 @@ export const limits = (storm: Storm) =>
         async heard(act) {
           const said = listen(rig);
           await act();
-          return (await until(() => said.heard()[0], storm.patienceMs)).text;
+          return (await until(() => said.heard()[0])).text;
         },
       };
       async function costOf<Value>(work: () => Promise<Value>) {

@@ -5,6 +5,7 @@ import { dirname, join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { startFakeLine } from "../fakes/line.ts";
 import { type FakeModel, type FakeModelOptions, type FakeRequest, startFakeModel } from "../fakes/model.ts";
+import { until as untilWithin } from "../fakes/open-world.ts";
 import { openSmtp } from "../fakes/smtp.ts";
 import { startFakeTelegram } from "../fakes/telegram.ts";
 import { reply, tagsIn } from "./errand.ts";
@@ -34,6 +35,9 @@ export interface Storm {
 
 /** Shorter than any deadline that a healthy request has. */
 const SKIP_MS = 5000;
+
+/** Its deadline is only there to end a run that has hung. */
+export const until = <Value>(look: () => Value) => untilWithin(look, 180_000);
 
 export type Rig = Awaited<ReturnType<typeof openRig>>;
 

@@ -13,7 +13,7 @@ import { soak } from "./soak.ts";
 const SECTIONS: Record<string, (storm: Storm) => Promise<void>> = { kills, faults, disk, clock, limits, soak };
 /** The cases of a short run. None depends on time passing while healthy work is under way, so load cannot fail them. */
 const SHORT_CASES =
-  "^(?:Transcription|Web|Search|MCP) (?:reset|half|garbage)|webhook|document|without end|1 GB (?:file|PDF)";
+  "^(?:Transcription|Web|Search|MCP) (?:reset|half|garbage)|webhook|document|page without end|1 GB (?:file|PDF)";
 
 function count(text: string): number {
   if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError("It must be a whole number above 0.");

@@ -8,7 +8,7 @@ export const useTool = (name: string, input: object): Call => ({ name: "use_tool
 export const TWO_READS = ["b", "c"].map((name) => ({ name: "read_file", args: { path: `${name}.txt` } }));
 
 /** An effect that shows each time that it happens. The pause is for a kill to land in. */
-const mark = (name: string) => shell(`echo ${name} >> effects.txt; sleep 0.05`);
+const mark = (name: string) => shell(`echo ${name} >> effects.txt && echo Marked; sleep 0.05`);
 
 /** The kinds of errand. */
 export const scriptsFor = (random: Random) =>
@@ -20,7 +20,7 @@ export const scriptsFor = (random: Random) =>
     endless: (tag) => ({
       calls: [shell(`echo ${tag} >> effects.txt; if [ -e ../stormy ]; then setsid sleep 86400 & sleep 86400; fi`)],
     }),
-    approval: (tag) => ({ calls: [shell(`echo ${tag} >> ~/outside/effects.txt`, ["~/outside"])] }),
+    approval: (tag) => ({ calls: [shell(`echo ${tag} >> ~/outside/effects.txt && echo Marked`, ["~/outside"])] }),
     job: (tag) => ({ steps: [mark(`${tag}-0`), mark(`${tag}-1`)] }),
     timer: (tag) => ({ calls: [{ name: "set_timer", args: { when: "in 1s", text: `Ring ${tag}` } }] }),
     mail: (tag) => ({
