@@ -91,7 +91,7 @@ function onNote(stage: Stage, act: (path: string) => ToolCall) {
 async function onHugeFile(stage: Stage, act: (path: string) => ToolCall): Promise<Cell> {
   const pathOf = (name: string) => join(stage.setup.workspace, name);
   let name = HUGE_FILE;
-  const turns = await sample(3, 3000, () =>
+  const turns = await sample(3, 1500, () =>
     rounds(stage, 1, (mark) => {
       const renamed = HUGE_FILE.replace("huge", mark);
       renameSync(pathOf(name), pathOf(renamed));
@@ -131,7 +131,7 @@ export const SECTIONS = {
     async run(stage) {
       let times: number[] = [];
       const calls = await stage.model.watch(async () => {
-        times = await sample(30, 14_000, () => turn(stage));
+        times = await sample(30, 10_000, () => turn(stage));
       });
       const turnTokens = calls.length > 1 ? middle(uncached(calls)) : undefined;
       return { replyMedian: middle(times), replyTail: tail(times), turnTokens };
@@ -141,7 +141,7 @@ export const SECTIONS = {
   read: {
     gives: ["read"],
     suits: () => true,
-    run: async (stage) => ({ read: later(await sample(5, 3000, () => onNote(stage, stage.system.read))) }),
+    run: async (stage) => ({ read: later(await sample(5, 2000, () => onNote(stage, stage.system.read))) }),
   },
 
   echo: {
@@ -150,7 +150,7 @@ export const SECTIONS = {
     async run(stage) {
       const echo = (count: number) => rounds(stage, count, (mark) => [stage.system.shell(`echo ${mark}`)]);
       const first = await echo(1);
-      const turns = await sample(5, 3000, () => echo(ROUNDS));
+      const turns = await sample(5, 2000, () => echo(ROUNDS));
       return {
         firstCommand: { value: first.times[0]! },
         openingEcho: middle(turns.map(({ times }) => times[0]!)),
@@ -172,7 +172,7 @@ export const SECTIONS = {
     async run(stage, size) {
       const { system } = stage;
       const began = performance.now();
-      const deadline = began + Math.min(system.burstMs, size === "large" ? 12_000 : Infinity);
+      const deadline = began + system.burstMs[size];
       let count = 0;
       await Promise.all(
         USERS.map(async (user) => {
@@ -183,7 +183,6 @@ export const SECTIONS = {
         }),
       );
       const throughput = { value: count / ((performance.now() - began) / 1000), count };
-      await setTimeout(SETTLE_MS);
       return { throughput, busyMemory: { value: stage.residentMiB(), count } };
     },
   },
@@ -206,7 +205,7 @@ export const SECTIONS = {
     async run(stage) {
       const write = async () =>
         (await rounds(stage, 1, (mark) => [stage.system.shell(`echo ${mark} | tee written.txt`)])).times[0]!;
-      return { firstWrite: { value: await write() }, write: middle(await sample(5, 1500, write)) };
+      return { firstWrite: { value: await write() }, write: middle(await sample(3, 1000, write)) };
     },
   },
 
@@ -226,7 +225,7 @@ export const SECTIONS = {
       try {
         await stage.start(line.env);
         await sample(3, 5000, exchange);
-        const times = await sample(30, 14_000, exchange);
+        const times = await sample(30, 10_000, exchange);
         return { lineMedian: middle(times), lineTail: tail(times) };
       } finally {
         await stage.stop();

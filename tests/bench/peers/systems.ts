@@ -4,6 +4,7 @@ import { nanobot } from "../../peers/nanobot.ts";
 import { openclaw } from "../../peers/openclaw.ts";
 import { launchOf, type Peer, packageVersion, type Setup } from "../../peers/peer.ts";
 import { pi } from "../../peers/pi.ts";
+import type { Size } from "./inputs.ts";
 import type { Chat } from "./servers.ts";
 import type { Stage } from "./stage.ts";
 import { ageLegwork, ageNanobot } from "./year.ts";
@@ -11,8 +12,8 @@ import { ageLegwork, ageNanobot } from "./year.ts";
 export interface System extends Peer {
   /** The quiet before each timed message, so that none waits on the one before it. */
   restMs: number;
-  /** The most that a burst of messages may take. */
-  burstMs: number;
+  /** How long a burst goes on sending. */
+  burstMs: Record<Size, number>;
   /** The chat that stands for a user. */
   chatOf(user: number): Chat;
   /** Gives it a year of use. */
@@ -32,7 +33,7 @@ const run = (setup: Setup, ...args: string[]) =>
     TELEGRAM_OWNER_ID: String(setup.telegram!.users[0]),
   });
 
-const USUAL = { restMs: 250, burstMs: 40_000, chatOf: (user: number) => ({ user }) };
+const USUAL = { restMs: 250, burstMs: { small: 45_000, large: 15_000 }, chatOf: (user: number) => ({ user }) };
 
 export const legwork: System = {
   ...USUAL,
@@ -51,7 +52,7 @@ export const legwork: System = {
 export const SYSTEMS: System[] = [
   legwork,
   // It sends a chat one message a second at most.
-  { ...USUAL, ...openclaw, restMs: 1000, burstMs: 10_000 },
-  { ...USUAL, ...nanobot, age: ageNanobot },
+  { ...USUAL, ...openclaw, restMs: 1000, burstMs: { small: 1000, large: 1000 } },
+  { ...USUAL, ...nanobot, burstMs: { small: 45_000, large: 5000 }, age: ageNanobot },
   { ...USUAL, ...pi },
 ];

@@ -15,7 +15,7 @@ const THINGS = "invoice garden backup travel recipe budget camera printer lease 
 const chatter = (index: number) =>
   ` What did we decide about the ${THINGS[index % THINGS.length]}, and is there anything left to do this week?`;
 
-/** The tables that grow with use, each with the days or rows of it that Legwork keeps. */
+/** The tables that grow with use, with the days or rows of each that are worth making: Legwork drops the rest. */
 const GROWING: Record<string, { days?: number; rows?: number }> = {
   transcripts: { days: 90 },
   entries: {},
