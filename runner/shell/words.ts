@@ -102,6 +102,8 @@ function scriptsIn({ program, args }: Invocation): string[] {
 export function invocationsOf(command: string, from: string, userHome: string, depth = 0): Invocation[] {
   const found: Invocation[] = [];
   let cwd = from;
+  /** Where each open subshell was entered from. */
+  const outerCwds: string[] = [];
   let piped = false;
   let redirecting = false;
   let words: string[] = [];
@@ -125,6 +127,8 @@ export function invocationsOf(command: string, from: string, userHome: string, d
       redirecting = true;
     } else {
       finish();
+      if ("op" in entry && entry.op.endsWith("(")) outerCwds.push(cwd);
+      if ("op" in entry && entry.op === ")") cwd = outerCwds.pop() ?? cwd;
       piped = "op" in entry && (entry.op === "|" || entry.op === "|&");
     }
   }

@@ -3,7 +3,7 @@ import { basename, dirname, join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { namesIn, realPath } from "../files/exact-path.ts";
 import { isUnder } from "../gate/places.ts";
-import { type Invocation, invocationsOf, pathsNamed } from "../shell/words.ts";
+import { type Invocation, invocationsOf, MOST_PATHS, pathsNamed } from "../shell/words.ts";
 
 /** No option or argument makes one of these write a file or start a program, unlike `sort`, `find` or `sed`. */
 const READERS = new Set(
@@ -39,13 +39,24 @@ export function targetsOf(command: string, { workspace, paths }: Core, roots: re
   const writers = invocations.map((each) =>
     READERS.has(each.program) || RENAMERS.has(each.program) ? { ...each, args: [] } : each,
   );
-  const pathsIn = (some: Invocation[]) =>
-    pathsNamed(some, paths.userHome)
+  const named = (some: Invocation[]) => pathsNamed(some, paths.userHome);
+  // `cp a.mkv films` writes into `films/a.mkv`.
+  const landings = invocations
+    .filter(({ program }) => program === "cp")
+    .flatMap((copy) => {
+      const [folder = "", ...sources] = named([{ ...copy, redirects: [] }]).reverse();
+      return sources.flatMap(expand).map((source) => join(folder, basename(source)));
+    });
+  const covered = (some: string[]) =>
+    some
       .map((path) => realPath(path))
       .filter((path) => roots.some((root) => isUnder(path, root)))
       .flatMap(expand)
       .slice(0, MOST_TARGETS);
-  return { written: pathsIn(writers), deleted: pathsIn(invocations.filter(({ program }) => program === "rm")) };
+  return {
+    written: covered([...named(writers), ...landings.slice(0, MOST_PATHS)]),
+    deleted: covered(named(invocations.filter(({ program }) => program === "rm"))),
+  };
 }
 
 function expand(pattern: string): string[] {

@@ -1,7 +1,7 @@
 // Linux says which entries of a folder have changed, so a look at a large tree need not visit the rest. Whenever that
 // account could be incomplete, the answer is "look at everything".
 import { type FSWatcher, readFileSync, statfsSync, watch } from "node:fs";
-import { dirname } from "node:path";
+import { basename, dirname } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import { codeOf } from "../../core/errors.ts";
 import { realPath } from "../files/exact-path.ts";
@@ -44,7 +44,9 @@ export class Watch {
       }
       const watcher = watch(folder, { persistent: false }, (_, name) => {
         this.onEvent();
-        this.mark(name ? `${folder}/${name}` : undefined);
+        // An event under the root's own name may be its end. One made in its place can have the same inode.
+        const isRoot = folder === this.root && name === basename(folder);
+        this.mark(name && !isRoot ? `${folder}/${name}` : undefined);
       });
       this.#folders.get(folder)?.close();
       this.#folders.set(

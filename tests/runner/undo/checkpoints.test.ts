@@ -274,9 +274,11 @@ test.each([
   "dd if=/dev/null of=big.db",
   "for f in *.db; do : >$f; done",
   "gzip big.db; touch big.db",
+  "cp new/* .",
+  "(cd new && ls); sort -o big.db /dev/null",
 ])("a file too large to copy comes back after `%s`", async (command) => {
   const { core, sh, shell, settle, undo, tree } = setUp({ fileBytes: 0 });
-  sh("echo precious >big.db");
+  sh("echo precious >big.db; mkdir new; echo x >new/big.db");
   const before = tree();
   await shell("w", command);
   await settle("w");
@@ -325,6 +327,17 @@ onLinux(
     expect([read("a/deep/diary"), read("one"), sh("ls b")]).toEqual(["mine\n", "", ""]);
   },
 );
+
+onLinux("a watched folder that the owner deletes and makes anew is still covered", async () => {
+  const { core, shell, settle, undo, byHand, read } = setUp(WATCHED);
+  await shell("first", "touch a");
+  await settle("first");
+  await byHand(`cd /; rm -r ${core.workspace}; mkdir ${core.workspace}; echo mine >${core.workspace}/diary`);
+  await shell("w", "rm diary");
+  expect(await settle("w")).toEqual(["removed diary"]);
+  await undo("w");
+  expect(read("diary")).toBe("mine\n");
+});
 
 onLinux("a change is not missed when the system's queue of events overflows", async () => {
   const { sh, begin, settle, at } = setUp(WATCHED);
