@@ -28,7 +28,7 @@ export function safetyFeature(core: Core, notify: Notify): Safety {
   const sandbox = new Sandbox(core);
   const waiting = new WaitingQuestions(core, grants, notify);
   const gate = new OwnersGate(core, files, grants, sandbox, notify);
-  const commands = new Commands({ core, sandbox, grants, waiting });
+  const commands = new Commands({ core, sandbox, grants, waiting, notify });
   const brokenFile = () => {
     const policy = files.current();
     return policy.kind === "broken" ? policy : undefined;

@@ -86,6 +86,11 @@ export const safetyLines = {
     zh: `沒有沙箱，所以每個指令都會先詢問。修正方法：\n${block(fix)}`,
     ja: `サンドボックスがないため、コマンドごとに確認します。対処法:\n${block(fix)}`,
   }),
+  findingSecrets: {
+    en: "One moment: I am finding your `.env` files, to hide them from commands. This is slow only the first time after a start.",
+    zh: "請稍候，我正在找出你的 `.env` 檔案，好讓指令讀不到它們。只有啟動後的第一次會比較久。",
+    ja: "少々お待ちください。コマンドから隠すために `.env` ファイルを探しています。時間がかかるのは起動後の初回だけです。",
+  },
   grantsHelp: {
     en: "List what you have allowed, or take it back",
     zh: "列出或撤銷你給過的權限",

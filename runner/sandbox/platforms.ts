@@ -88,11 +88,14 @@ function linuxScript(socat: string, ports: readonly number[], launcher: string):
     .map((addresses) => `(${shellWord(socat)} ${addresses} &>/dev/null &)`);
   // The library has two relays of its own. A socket beyond these is a connection that the last command left.
   const onlyListeners = `{ read -r; read -r _ _ n _; } </proc/net/sockstat; ((n == ${2 + relays.length}))`;
+  // Its `/dev` takes writes: `mv x /dev/stdout` would swallow all later output. Set back, these times show any change.
+  const sameDevices = "[[ ! /dev -nt /dev/.built && ! /dev/shm -nt /dev/.built ]]";
   return [
     ...relays,
+    "touch -t 200001010000 /dev/.built /dev/shm /dev",
     `for _ in {1..500}; do ${onlyListeners} && break; sleep 0.002; done`,
     PROXY_VARIABLES,
-    sessionScript({ launcher, isClean: onlyListeners }),
+    sessionScript({ launcher, isClean: `${onlyListeners} && ${sameDevices}` }),
   ].join("\n");
 }
 
@@ -105,6 +108,12 @@ function identityOf(path: string): string {
     return "";
   }
 }
+
+/** A hidden path may lie in a writable folder, and a writable folder in a hidden one. */
+const unwritable = ({ writable, readOnly, hidden }: Confines) => [
+  ...readOnly,
+  ...hidden.filter((path) => !writable.some((open) => isUnder(open, path))),
+];
 
 const linux: Platform = {
   programs: ["bash", "bwrap", "socat"],
@@ -136,7 +145,7 @@ const linux: Platform = {
       ({ line }) => denied.size < MOST_DENIALS && denied.add(line.slice(line.indexOf("/"))),
       {
         allowWritePaths: [...confines.writable, "/dev", "/proc"],
-        denyWritePaths: confines.readOnly,
+        denyWritePaths: unwritable(confines),
         resolveCommandText: String,
       },
     );
@@ -212,7 +221,7 @@ const macos: Platform = {
 
   async wrap({ confines, network, folder, found }) {
     const library = await import("@anthropic-ai/sandbox-runtime/dist/sandbox/macos-sandbox-utils.js");
-    const { writable, readOnly, hidden, readable, secretFilesIn } = confines;
+    const { writable, hidden, readable, secretFilesIn } = confines;
     const proxy = await openProxy(network);
     const ssh = `export GIT_SSH_COMMAND="ssh -o ControlPath=none -o ProxyCommand='nc -X connect -x 127.0.0.1:${proxy.port} %h %p'"`;
     const devices = ["stdout", "stderr", "null", "tty", "dtracehelper", "fd"].map((name) => `/dev/${name}`);
@@ -235,11 +244,8 @@ const macos: Platform = {
           },
           writeConfig: {
             allowOnly: [...writable.flatMap(literally), ...devices],
-            // Seatbelt keeps reading and writing apart, and a hidden file may lie in a writable folder.
-            denyWithinAllow: [
-              ...readOnly,
-              ...hidden.filter((path) => !writable.some((open) => isUnder(open, path))),
-            ].flatMap(literally),
+            // Seatbelt keeps reading and writing apart.
+            denyWithinAllow: unwritable(confines).flatMap(literally),
           },
           allowUnixSockets: confines.sockets,
           // Seatbelt shares the owner's loopback and opens all of it or none, so it stays shut until a port is granted.

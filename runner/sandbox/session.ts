@@ -40,6 +40,7 @@ export function sessionScript({ launcher = "", isClean = "false" } = {}): string
     next() { LC_ALL=C IFS= read -rd '' "$1" <&4; }
     serve() {
       trap : TERM
+      code=0 unclean=0
       ${launcher && "set -m"}
       next mark && while printf '%s%03d%d' "$mark" "$code" "$unclean" && next request; do
         (eval "$request" && launch) 4<&- ${reopen} 2>&1

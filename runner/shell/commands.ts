@@ -2,7 +2,9 @@ import { existsSync, lstatSync, mkdirSync, mkdtempSync } from "node:fs";
 import { lstat, readdir, rm } from "node:fs/promises";
 import { basename, delimiter, dirname, join } from "node:path";
 import type { Core } from "../../core/core.ts";
+import type { Notify } from "../../core/notice.ts";
 import { DAY_MS } from "../../core/time.ts";
+import { safetyLines } from "../../core/wording/safety.ts";
 import { realPath } from "../files/exact-path.ts";
 import { covers, type Grants, type Need } from "../gate/grants.ts";
 import { isSecretFile } from "../gate/known-places.ts";
@@ -35,9 +37,13 @@ interface Parts {
   sandbox: Sandbox;
   grants: Grants;
   waiting: WaitingQuestions;
+  notify: Notify;
 }
 
 const TEMPORARY_KEPT_MS = 7 * DAY_MS;
+/** The owner is told why a command has waited this long to start. */
+const NOTABLE_WAIT_MS = 5000;
+const NEVER_STARTED = "It never started: Legwork was still finding secrets to hide. The next command waits less.";
 
 async function pruneTemporary(folder: string): Promise<void> {
   for (const path of (await readdir(folder)).map((name) => join(folder, name))) {
@@ -60,6 +66,7 @@ export class Commands {
   readonly #running = new Set<Promise<Finished>>();
   readonly #closing = new AbortController();
   #prunedAt: number;
+  #hasExplainedWait = false;
 
   constructor(private readonly parts: Parts) {
     this.#prunedAt = parts.core.clock.now();
@@ -115,6 +122,7 @@ export class Commands {
         },
       },
     };
+    if (signal.aborted) allowance.refusals.add(NEVER_STARTED);
     const PATH = [shimFolder(core, sandbox, policy.profiles), ownersPath(core)].join(delimiter);
     const { exit, deniedWrites } = await sandbox.run(
       command,
@@ -149,8 +157,15 @@ export class Commands {
     await pruneTemporary(sandbox.folder("tmp")).catch((err) => core.log.info({ err }, "old temporary files were kept"));
   }
 
+  #explainWait({ as, scope }: Standing, startedAt: number): void {
+    const { core, notify } = this.parts;
+    if (as !== "call" || this.#hasExplainedWait || core.clock.now() - startedAt < NOTABLE_WAIT_MS) return;
+    this.#hasExplainedWait = true;
+    notify({ chat: scope.chat, kind: "info", text: safetyLines.findingSecrets[scope.lang] });
+  }
+
   async #pathsFor(
-    { as }: Standing,
+    standing: Standing,
     { places }: Policy,
     allowance: Allowance,
     { named, scratch, signal }: { named: string[]; scratch: string; signal: AbortSignal },
@@ -163,14 +178,16 @@ export class Commands {
       .held("folder")
       .map(({ subject }) => subject)
       .filter((folder) => realPath(folder) === folder && !places.refusal("write", folder));
-    const writable = as === "check" ? [scratch] : [core.workspace, ...granted, scratch];
+    const writable = standing.as === "check" ? [scratch] : [core.workspace, ...granted, scratch];
     const ruled = [...places.ruled.deny.paths, ...places.ruled.ask.paths.filter(unapproved)];
     const secrets = [places.dataFolder, ...places.secrets].filter(existsSync);
+    const startedAt = core.clock.now();
     const search = {
       home: realPath(core.paths.userHome),
       near: [...foldersReached(core, named), ...granted, realPath(core.paths.skills)],
       workspace: core.workspace,
       hidden: [...secrets, ...ruled],
+      onLong: () => this.#explainWait(standing, startedAt),
     };
     const secretFiles = [
       ...(await this.#secretFiles.find(search, signal)),

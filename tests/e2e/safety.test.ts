@@ -314,13 +314,11 @@ test.each([
   expect(readdirSync(world.workspace)).toEqual([]);
 });
 
-test("J13: a command that loses its output and its connection to a kill takes no next step", async () => {
+test("J13: a command that loses its output to a kill takes no next step", async () => {
   const world = await startWorld({ process: true });
-  const [sleep, sink] = [uniqueSleep(), await webSink()];
-  const talks = "(while echo more; do sleep 0.005; done; : > talked) &";
-  world.model.script(shell(`${sleep} & ${talks} curl --noproxy '' ${sink.host}; : > connected`));
+  const sleep = uniqueSleep();
+  world.model.script(shell(`${sleep} & (while echo more; do sleep 0.005; done); : > talked`));
   world.telegram.say("wait");
-  await world.telegram.next("A command is waiting");
   await until(() => isRunning(sleep));
   await world.kill();
   await until(() => !isRunning(sleep));

@@ -1,4 +1,4 @@
-import { symlinkSync } from "node:fs";
+import { mkdirSync, renameSync, statSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { parse } from "shell-quote";
 import { expect, onTestFinished, test, vi } from "vitest";
@@ -51,6 +51,39 @@ test("nor one in a granted or linked folder or a skill, while the workspace's ow
   put(ws(".env"), "plain");
   put(ws("look.sh"), `cat ${files.join(" ")} .env`);
   expect((await shell("sh look.sh", { needs: [granted], answer: "job" })).text).toMatch(/^(?!.*canary).*plain/s);
+});
+
+onLinux("nor one in a folder that took the place of its twin", async () => {
+  const { shell, home, ws } = safetyRig();
+  const changedAt = (name: string) => statSync(home(name, "api")).ctimeMs;
+  let n = 0;
+  // Until both are made within one tick of the disk's clock. Newer kernels never give two the same time.
+  do {
+    put(home(`new${++n}/api/.env`), "canary");
+    put(home(`old${n}/api/notes`), "");
+  } while (n < 20 && changedAt(`new${n}`) !== changedAt(`old${n}`));
+  put(ws("look.sh"), `cat ~/old${n}/api/.env; echo ran`);
+  vi.useFakeTimers({ toFake: ["Date"], now: Date.now() + 60_000 });
+  onTestFinished(() => void vi.useRealTimers());
+  await shell("true");
+  renameSync(home(`old${n}`), home("gone"));
+  renameSync(home(`new${n}`), home(`old${n}`));
+  expect((await shell("sh look.sh")).text).toMatch(/^(?!.*canary).*ran/s);
+});
+
+onLinux("a long search is explained once, and a command that it outlasts is known not to have run", async () => {
+  const { shell, core, home, notices } = safetyRig();
+  for (let n = 0; n < 1000; n++) mkdirSync(home(`photos/${n}`), { recursive: true });
+  let now = core.clock.now();
+  vi.spyOn(core.clock, "now").mockImplementation(() => (now += 5000));
+  const late = new AbortController();
+  vi.spyOn(notices, "push").mockImplementationOnce((notice) => {
+    late.abort();
+    return notices.unshift(notice!);
+  });
+  expect((await shell("echo ran", { signal: late.signal })).text).toMatch(/never started/);
+  expect((await shell("echo ran")).text).toBe("ran");
+  expect(notices.map(({ text }) => text)).toEqual([expect.stringContaining("`.env` files")]);
 });
 
 test("the profile for macOS closes them outside the workspace only", async () => {

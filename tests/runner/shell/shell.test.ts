@@ -58,6 +58,14 @@ describe("running", () => {
     expect((await shell("echo =$FROM", { needs: ["unsandboxed"], answer: "once" })).text).toBe("=");
   });
 
+  test("commands run under a bash that takes no empty text for a number, as 5.3 does not", async () => {
+    const other = testCore();
+    const strict = put(join(other.workspace, "strict"), 'printf() { builtin printf "$@" && [[ $3 && $4 ]]; }');
+    put(join(other.workspace, "bash"), `#!/bin/sh\nBASH_ENV=${strict} exec ${findProgram(other, "bash")} "$@"`, 0o755);
+    const { shell } = safetyRig({ PATH: `${other.workspace}:${process.env.PATH}` });
+    expect((await shell("echo ran")).text).toBe("ran");
+  });
+
   test("a background command returns at once, and gives its result later", async () => {
     const { shell, ws } = safetyRig();
     const { later } = await shell("until [ -e go ]; do sleep 0.02; done; echo built", { background: true });
@@ -129,18 +137,29 @@ describe.each([
 });
 
 describe.skipIf(process.platform !== "linux")("a sandbox that serves the next command", () => {
-  /** A sandbox has shared memory of its own, so this prints how many commands it has served. */
-  const COUNT = "echo >> /dev/shm/n; wc -l < /dev/shm/n";
+  /** A sandbox has a `/dev` of its own, so this prints when it was built. */
+  const BUILT_AT = "stat -c %z /dev";
 
   test("passes on no variable, folder or process, and is not kept for long", async () => {
     const { shell, core, ws } = safetyRig();
     const left = uniqueSleep();
-    await shell(`${COUNT}; export A=1; cd /; (setsid ${left} &)`);
+    const [builtAt] = (await shell(`${BUILT_AT}; export A=1; cd /; (setsid ${left} &)`)).text.split("\n");
     expect(isRunning(left)).toBe(false);
-    expect((await shell(`${COUNT}; echo "$A$PWD"`)).text).toBe(`2\n${ws()}`);
+    expect((await shell(`${BUILT_AT}; echo "$A$PWD"`)).text).toBe(`${builtAt}\n${ws()}`);
     await core.clock.advance(60_000);
-    expect((await shell(COUNT)).text).toBe("1");
+    expect((await shell(BUILT_AT)).text).not.toBe(builtAt);
   });
+
+  test.each(["echo a > /dev/shm/left", "echo a > f; mv f /dev/stdout", "cd priv*; echo a > left"])(
+    "is not marked by `%s`",
+    async (command) => {
+      const { shell, home, ws } = safetyRig();
+      put(ws("private/diary"), "");
+      put(home(".legwork/rules.yaml"), "deny:\n  - path: private\n");
+      await shell(command);
+      expect((await shell("find /dev/shm . -name left; echo heard", { work: "other" })).text).toBe("heard");
+    },
+  );
 
   test("holds no grant of the last, and nothing that it wrote to a hidden folder", async () => {
     const { shell, home } = safetyRig();
