@@ -156,7 +156,9 @@ async function run(job: Job, step: Step, transcript: string, worker: Worker): Ou
       if (!latest) return;
       const text = prompts.stepBrief(latest, step, contextOf(latest, step, spare.tokens, worker));
       const ownerWords = [latest.goal, ...latest.pins.map(({ words }) => words)].join("\n");
-      const about = job.steps.length > 1 ? step.task : job.goal;
+      // A guided model is held to what its run is about, so that is the goal only if all of it, unamended, is this step's.
+      const isAllOfIt = job.steps.length === 1 && step.depth === 0 && additionsIn(latest.pins).length === 0;
+      const about = isAllOfIt ? job.goal : step.task;
       runner.tell({ transcript, scope: job.scope, text, about, ownerWords, pinned: true });
     });
     if (signal.aborted) return { kind: "cancelled" };

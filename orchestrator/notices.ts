@@ -2,6 +2,7 @@
 import { relative } from "node:path";
 import type { Choice, Notice } from "../core/notice.ts";
 import { isWithin } from "../core/paths.ts";
+import { paragraphs } from "../core/text.ts";
 import { shorten } from "../core/tokens.ts";
 import { jobLines, reportLines, setbackLines } from "../core/wording/jobs.ts";
 import { type Lang, type Line, plain } from "../core/wording/line.ts";
@@ -21,7 +22,6 @@ type Said = Omit<Notice, "chat" | "job">;
 
 const addressed = (job: Job, said: readonly Said[]): Notice[] =>
   said.map((each) => ({ ...each, chat: job.scope.chat, job: job.id }));
-const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join("\n\n");
 
 export const startNotices = (job: Job) => addressed(job, job.quiet ? [] : [{ ...card(job), kind: "opening" }]);
 

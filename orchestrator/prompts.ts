@@ -3,6 +3,7 @@
  * decision that follows a transcript repeats nothing that is in it.
  */
 import * as z from "zod";
+import { paragraphs } from "../core/text.ts";
 import { estimateTokens, shorten, tailOf } from "../core/tokens.ts";
 import type { Lang } from "../core/wording/line.ts";
 import { LANGUAGE_NAMES } from "../runner/prompts.ts";
@@ -10,7 +11,6 @@ import type { CallRecord } from "../runner/runner.ts";
 import { type Job, type Pin, type RequiredTests, unplannedAdditions } from "./job.ts";
 import { type Evidence, isUntouched, numbersOf, type Setback, type Step } from "./step.ts";
 
-const paragraphs = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join("\n\n");
 const section = (title: string, lines: readonly string[]) => lines.length > 0 && `${title}\n${lines.join("\n")}`;
 
 /** The bound is sent to servers that constrain their output, but a longer reply from another is still good. */

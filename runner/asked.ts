@@ -1,39 +1,97 @@
-/** What code can tell of a request from the owner's own words. It errs towards telling nothing. */
-import { type Mention, pathsIn, unstuck } from "../core/mentions.ts";
+/**
+ * What code can tell of a request from the owner's own words. A guided model is held to what is told here, so it errs
+ * towards telling nothing. It reads English and Chinese.
+ */
+import { pathsIn, unstuck } from "../core/mentions.ts";
+import { anyOf } from "../core/text.ts";
 
 export const LONGEST_READ = 4000;
 
-const ASKS_TO_WRITE =
-  /\b(?:write|save|create|export|put)\b[^.,;:\n]{0,60}$|(?:寫|存|輸出|匯出|建立|合併)[^。，；：\n]{0,12}$/i;
-const MAY_NOT_BE_OWED = /\b(?:if|unless|not|never|then (?:delete|remove)|temporary)\b|n['’]t\b|如果|不要|別|刪/i;
 const NAMES_FILES = /\b(?:files?|folders?|director(?:y|ies))\b|\w\/(?:\s|$)|檔案|資料夾|目錄|ファイル/i;
-const ASKS_HOW = /^\s*(?:how|what|why|explain)\b|怎麼|如何|為什麼|是什麼/i;
+const ASKS_HOW = /^\s*(?:how|what|why|explain)\b|怎[麼么]|如何|為什麼|是什麼/i;
 const ASKS_OF_THE_PAST =
   /^\s*(?:(?:did|have) you\b|(?:did|has|was|is) [^\n]*\?\s*$)|有沒有(?:幫我|設|記|存)|[了過][嗎沒][?？]?$|ましたか/i;
 
-/** Whether anything changes is left to a condition, or is what a Chinese question asks. */
-const IS_OPEN = /\b(?:if|unless|whether)\b|如果|的話|若|^(?!.*(?:幫|請))[^\n]*[嗎呢？]\s*$/i;
-/** A clause that forbids, or tells of what has happened. */
-const IS_NO_ORDER = /\b(?:not|never)\b|n['’]t\b|不要|不用|不必|別[把刪改動再]|[了過的][，。；]?\s*$/i;
+/** Quotations, code, and the bracketed lines that stand for attachments. */
+const NOT_OWN_WORDS =
+  /^ {0,3}>.*|^\[.*\]$|```[\s\S]*?```|`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」|『[^『』\n]*』|(?<!\w)'[^'\n]*'(?!\w)/gm;
+const QUOTED_NAME = /^.[\w~/.-]+\.\w+.$/;
+/** What follows a blank line, or a colon that leads to neither names nor steps, was pasted in. */
+const PASTED = /(?<=[^\s_][^\S\n]{0,9})\n\s*\n[\s\S]*|(?<!do th(?:is|ese)|steps|步驟)(?::\s|：)(?!\s*§)[\s\S]*/i;
 
-/** An English verb is an order only at the start of a clause. */
+/** With any of these, whether anything is to change on this computer, now, is not for code to say. */
+const IS_OPEN = anyOf(
+  // A condition, or second thoughts.
+  /\b(?:if|unless|whether|maybe|perhaps|suppose|pretend|dry.run|ask me|check with me|confirm|actually|wait|never ?mind)\b/,
+  /如果|的話|的话|若|假[如設]|除非|問我|確認|算了|等等|^(?!.*(?:幫|請))[^\n]*[嗎吗呢？]\s*$/,
+  // Another time.
+  /\b(?:remind|reminder|timer|alarm|schedule|remember|tomorrow|tonight|later|daily|nightly|weekly|monthly|when|whenever)\b/,
+  /\b(?:once|until|before you|after I|from now on|next (?:time|week|month)|(?:every|each|on) (?:\w*day|night|morning|evening|hour|week|month))\b/,
+  /\b(?:at \d{1,2}(?::\d\d| ?[ap]m|,)|(?:in|every) (?:an?|\d+|\w+) (?:min|hour|day|week))/,
+  /提醒|記住|[明後][天早晚]|今晚|下[週周次]|以後|[等待]一?[下會]|每[天日週周晚月次]|每個?(?:月|小時|星期)|(?:分鐘|小時|天)之?後|[\d一二兩三四五六七八九十] ?點/,
+  // Another place: the chat, a message, or a service.
+  /\b(?:here|chat|clipboard|calendar|notion|slack|jira|github|drive|dropbox|translate|proofread|summari[sz]e (?:this|the following))\b/,
+  /\b(?:draft|write|send|compose|on) (?:\w+ ){0,2}(?:e-?mail|message|reply|letter)\b|\b(?:tell|ask|e-?mail|text) (?!me\b)\w+ (?:to|that)\b/,
+  /貼[給上出]|剪貼簿|行事曆|雲端|翻譯|寫一?封?信|回信/,
+  // Japanese shares some of the verbs, and puts its "not" after them.
+  /[ぁ-ん]/,
+);
+
+/** The stretches of a sentence in which a verb is forbidden, asked about, or somebody else's. */
+const NO_ORDER = anyOf(
+  /(?:^|(?<=[,;] ))[^,;]*?(?:\b(?:not|never|no need|avoid|stop)\b|n['’]t\b|\bdont\b).*/,
+  /^(?!\s*(?:please|(?:can|could|would|will) you (?!.*\b(?<!the |these |my )files\?)))[^?]*\?\s*$/,
+  /^\s*(?:I|we|he|she|they|should|does|do (?:I|you)|is|are|which|who)\b[^,;]*/,
+  /\b(?:how|why|would|(?:script|program|command|function|way) (?:to|that|which))\b(?! you\b).*/,
+);
+/** A Chinese clause that forbids, asks, or tells of what has happened. */
+const NO_CHINESE_ORDER =
+  /(?<=^|[，。；\n])(?:[^，。；\n]*?(?:不[要用必能可准需想該]|[別别][把將刪删改動再修移搬複合加寫]|[勿誰哪]|沒(?!用)|禁止|是否|[什甚][麼么]|多少|已經|腳本|程式來)[^，。；\n]*|[^，。；\n]*[了過的](?=\s*(?:[，。；\n]|$)))/g;
+
+/** An English verb is an order only at the start of a clause, and not as in "copy of" or "update me". */
 const order = (english: string, chinese: string) =>
-  new RegExp(`(?:^|[.!,;:] |\\n|\\b(?:please|you|and|then) )(?:${english})\\b|${chinese}`, "i");
+  new RegExp(
+    `(?:^\\s*|[.!,;:] |\\n|\\b(?:please|(?:can|could|would|will) you|and|then) )(?:${english})(?=\\s)(?! (?:of|on|for|me|is|was|sure)\\b)|${chinese}`,
+    "i",
+  );
+/** So is a Chinese verb that is also a noun, unless its object has been put first. */
+const leading = (verbs: string) =>
+  `(?:(?:^|[，。；：\\n])\\s*[請先再並也]*|幫[我忙]|麻煩你?|然後|接著|最後|並且?|[把將][^，。；\\n]{1,60}|都|全部)(?:${verbs})(?![的過]|時間|日期|[紀記]錄|資料夾[裡中內])`;
 
+/** In these, § stands for a file's name. */
 const CHANGES = {
   /** Of whole files and folders. */
   move: order(
-    "rename|move|copy|delete|remove|merge|back up|(?:un)?zip",
-    "改名|重新命名|檔名[^。，]{0,12}[加改]|[移搬][到進]|複製|備份|刪[除掉]|合併|壓縮",
+    "rename|move|copy|delete|remove|merge|back up|(?:un)?zip|make a (?:copy|backup) of",
+    `檔名[^。，]{0,12}[加改]|[移搬][到進]|改名[成為叫]|刪掉(?!的)|(?:複製|備份|合併|壓縮)(?:[到成為]|一份)|${leading("改名|重新命名|複製|備份|刪除|合併|解?壓縮")}`,
   ),
   /** Of what a file holds. */
-  edit: order("change|set|edit|replace|fix|correct|remove|update(?! me)", "[修更]改|[改換]成|改為|修[正好]|移除|去掉"),
-  append: order("append|add(?! (?:them )?up)", "[加補](?:[入到進]|上?一[行筆項])"),
+  edit: order(
+    "change|set(?! up| out)|edit|replace|fix|correct|remove|update",
+    `[改換]成|改為|修好|去掉|${leading("[修更]改|修正|移除")}`,
+  ),
+  append: order(
+    "append|add(?= (?:an? (?:new )?(?:line|row|entry)\\b|(?:(?! and |up )[^\\n]){1,80} (?:to|at the end of) (?:the \\w+ of )?\\W?(?:§|(?:the|my) (?:\\w+ )?file)))",
+    "[加補](?:[入到進](?!的)|上?一[行筆項])",
+  ),
   create: order(
-    "(?:create|make|write|save|put)\\b[^.\\n]{0,40}\\b(?:files?|folders?)",
-    "(?:建立|新增)[^。，]{0,20}(?:檔案|資料夾)|\\.\\w+ ?[裡中]?寫",
+    "(?:create|make|write)(?=(?: (?!(?:of|about|for|from|on|the|all|my|what|which|down|out)\\b)\\S+){0,3} (?:file|folder)s?\\b| the (?:file|folder) (?:called|named|§))|" +
+      "(?:write|save|put)(?= [^.\\n]{0,40}\\b(?:to|in|into|as) (?:\\w+ ){1,3}(?:file|folder)s?\\b)",
+    "(?:建立|新增)(?![的過]|時間|日期)[^。，]{0,20}(?:檔案|資料夾)|§ ?[裡中]?寫(?![了的著得過到有])",
   ),
 };
+
+/** What stands before the name of a file that is to be written, as against one that is only read. */
+const WRITES_TO = anyOf(
+  /\b(?:write|save|export|put)\b[^.,;:\n]{0,60}\b(?:to|into|as|called|named) \W?$/,
+  /\b(?:write(?![^.,;:\n]* of )|save|put) (?:(?!\b(?:what|which|about|on|for|from|is|are)\b)[^.,;:\n]){1,60} in \W?$/,
+  /\b(?:create|write|put(?= an? )) (?:an? |the )?(?:new |empty )?(?:file )?(?:called |named )?\W?$/,
+  /(?:(?:寫|存|輸出|匯出|合併)[到入進成為至]|[把將].{1,40}[寫存]在|建立)[^。，；：\n的]{0,8}$/,
+);
+const IS_ONLY_READ = /^\W?\s*(?:[裡中]?的|in order|into order)/;
+const MAY_NOT_BE_OWED = /\b(?:if|unless|then (?:delete|remove)|temporary)\b|如果|刪/i;
+const SENTENCE_END = /(?<=[.!?]\s|[。！？\n])/;
+const NEXT_PART = /(?:[,;.]\s+(?:and )?|\sand )(?:then|finally|after that),? |[，。；](?:再|然後|接著|最後)/gi;
 
 export type Change = keyof typeof CHANGES;
 
@@ -44,33 +102,68 @@ export const asksHow = (words: string) => ASKS_HOW.test(words.slice(0, LONGEST_R
 /** Whether it asks what has been done, so that earlier turns' deeds are a true answer. */
 export const asksOfThePast = (words: string) => ASKS_OF_THE_PAST.test(words.slice(0, LONGEST_READ));
 
-/** The kinds of change to files that a request orders. */
+/** The kinds of change to files that a request orders, here and now. */
 export function changesAskedFor(request: string): Change[] {
-  const whole = request.slice(0, LONGEST_READ);
-  if (!namesFiles(whole) || asksHow(whole) || asksOfThePast(whole) || IS_OPEN.test(whole)) return [];
-  const words = whole
-    .split(/(?<=[,.;!]\s|[，。；\n])/)
-    .filter((clause) => !IS_NO_ORDER.test(clause))
-    .join("");
+  const words = ownWordsIn(request);
+  if (asksHow(words) || asksOfThePast(words) || IS_OPEN.test(words)) return [];
+  const orders = ordersIn(words);
+  if (!/§/.test(words.replace(PASTED, "")) && !NAMES_FILES.test(orders)) return [];
   const isOrdered = (kind: Change) =>
-    CHANGES[kind].test(words) || (kind === "create" && filesAskedFor(words).length > 0);
+    CHANGES[kind].test(orders) || (kind === "create" && filesAskedFor(request).length > 0);
   return (["move", "edit", "append", "create"] as const).filter(isOrdered);
 }
 
 /** A request cut where the owner's own words put its parts in order. */
-export const partsOf = (request: string) =>
-  request
-    .slice(0, LONGEST_READ)
-    .split(/(?:[,;.]\s+(?:and )?|\sand )(?:then|finally|after that),? |[，。；](?:再|然後|接著|最後)/i)
-    .map((part) => part.replace(/^(?:first,? |先)/i, ""));
-
-/** The files that a request plainly asks to have written. */
-export function filesAskedFor(request: string): string[] {
-  const sentences = request.slice(0, LONGEST_READ).split(/(?<=[.!?]\s|[。\n])/);
-  return sentences.flatMap((sentence) => {
-    if (MAY_NOT_BE_OWED.test(sentence)) return [];
-    const isAsked = ({ text, start }: Mention) =>
-      ASKS_TO_WRITE.test(sentence.slice(Math.max(0, start - 80), start)) && /^[\w~/.-]+\.\w+$/.test(text);
-    return pathsIn(sentence).map(unstuck).find(isAsked)?.text ?? [];
-  });
+export function partsOf(request: string): string[] {
+  const cuts = [...ordersIn(ownWordsIn(request)).matchAll(NEXT_PART)];
+  return [0, ...cuts.map((cut) => cut.index + cut[0].length)].map((start, at) =>
+    request.slice(start, cuts[at]?.index ?? LONGEST_READ).replace(/^(?:first,? |先)/i, ""),
+  );
 }
+
+/** The files that a request plainly asks to have written: at most one for each sentence. */
+export function filesAskedFor(request: string): string[] {
+  const names = namesAt(request);
+  let end = 0;
+  return ordersIn(ownWordsIn(request))
+    .split(SENTENCE_END)
+    .flatMap((sentence) => {
+      const from = end;
+      end += sentence.length;
+      if (MAY_NOT_BE_OWED.test(sentence)) return [];
+      const asked = names.find(({ text, start }) => {
+        const at = start - from;
+        if (sentence[at] !== "§" || !/^[\w~/.-]+\.\w+$/.test(text)) return false;
+        return (
+          WRITES_TO.test(sentence.slice(Math.max(0, at - 80), at)) &&
+          !IS_ONLY_READ.test(sentence.slice(at + text.length))
+        );
+      });
+      return asked?.text ?? [];
+    });
+}
+
+const namesAt = (request: string) => pathsIn(request.slice(0, LONGEST_READ)).map(unstuck);
+
+const blank = (text: string) => "_".repeat(text.length);
+
+/** The request with quotations blanked and names turned to §, each where it stands: "delete.txt" orders nothing. */
+function ownWordsIn(request: string): string {
+  const read = request.slice(0, LONGEST_READ);
+  const units = read.replace(NOT_OWN_WORDS, (quoted) => (QUOTED_NAME.test(quoted) ? quoted : blank(quoted))).split("");
+  for (const { start, end } of namesAt(request)) {
+    if (units.slice(start, end).join("") !== read.slice(start, end)) continue;
+    // A Chinese verb may be stuck between two names.
+    for (let at = start; at < end; at++) if (read.charAt(at) <= "~") units[at] = "§";
+  }
+  return units.join("");
+}
+
+/** Those words, with all that orders nothing blanked too. */
+const ordersIn = (words: string) =>
+  words
+    .replace(PASTED, blank)
+    .replace(NO_CHINESE_ORDER, blank)
+    .split(SENTENCE_END)
+    .map((sentence) => sentence.replace(new RegExp(NO_ORDER, "gi"), (said) => said.replace(/[^.\s]/g, "_")))
+    .join("");

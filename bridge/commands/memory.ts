@@ -1,4 +1,5 @@
 import type { Action } from "../../core/notice.ts";
+import { paragraphs } from "../../core/text.ts";
 import { shorten } from "../../core/tokens.ts";
 import { type Lang, type Line, plain } from "../../core/wording/line.ts";
 import { memoryLines } from "../../core/wording/memory.ts";
@@ -38,14 +39,14 @@ function changeBrief(facts: Facts, text: string): Line {
 function list(facts: Facts, words: string, lang: Lang): CommandReply {
   const shown = words ? facts.search(words, LISTED) : facts.newest(LISTED);
   const none = words ? memoryLines.noMatch : memoryLines.empty;
-  const paragraphs = [
+  const sections = [
     !words && facts.brief() && memoryLines.brief(facts.brief())[lang],
     (shown.length > 0 ? memoryLines.heading(shown.length, facts.count()) : none)[lang],
     shown.map(({ id, text }) => `- ${plain(`#${id} ${shorten(text, 120)}`)}`).join("\n"),
     memoryLines.usage[lang],
   ];
   return {
-    text: paragraphs.filter(Boolean).join("\n\n"),
+    text: paragraphs(...sections),
     choices: shown.map(({ id }) => ({ label: memoryLines.forgetButton(id)[lang], action: FORGET, value: String(id) })),
   };
 }

@@ -1,4 +1,5 @@
 import type { Core } from "../../core/core.ts";
+import { paragraphs } from "../../core/text.ts";
 import { shorten } from "../../core/tokens.ts";
 import { code, plain } from "../../core/wording/line.ts";
 import { skillLines } from "../../core/wording/skills.ts";
@@ -21,7 +22,7 @@ export function skillsCommand(core: Core, library: SkillLibrary): Command {
             `- ${code(name)}${always ? ` ${skillLines.always[lang]}` : ""}: ${plain(shorten(description, 40))}`,
         );
       const problems = broken.slice(0, LISTED).map(({ file, problem }) => `- ${code(file)}: ${plain(problem[lang])}`);
-      const paragraphs = [
+      const shown = [
         core.settings.get("LEGWORK_SKILLS") === "off" && skillLines.off[lang],
         skillLines.heading(skills.length)[lang],
         rows.join("\n"),
@@ -30,7 +31,7 @@ export function skillsCommand(core: Core, library: SkillLibrary): Command {
         problems.join("\n"),
         skillLines.where(core.paths.skills)[lang],
       ];
-      return { text: paragraphs.filter(Boolean).join("\n\n") };
+      return { text: paragraphs(...shown) };
     },
   };
 }

@@ -1,4 +1,5 @@
 import type { Asker, Choice } from "../../core/notice.ts";
+import { paragraphs } from "../../core/text.ts";
 import { chatLines } from "../../core/wording/chat.ts";
 import { commandHelp, commandLines } from "../../core/wording/commands.ts";
 import type { Line } from "../../core/wording/line.ts";
@@ -86,7 +87,7 @@ export function workCommands({ jobs, store, notify }: Desk, turns: Turns, abando
         const past =
           earlier.length > 0 &&
           `${commandLines.earlier[lang]}\n${list(earlier.slice(0, EARLIER_SHOWN).map(({ line }) => line))}`;
-        return { text: [list(now) || commandLines.idle[lang], past].filter(Boolean).join("\n\n") };
+        return { text: paragraphs(list(now) || commandLines.idle[lang], past) };
       },
     },
     {

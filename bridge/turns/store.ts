@@ -1,6 +1,7 @@
 import { randomBytes } from "node:crypto";
 import { basename } from "node:path";
 import type { Core } from "../../core/core.ts";
+import { paragraphs } from "../../core/text.ts";
 import { headOf } from "../../core/tokens.ts";
 import type { Scope } from "../../runner/scope.ts";
 import type { Question } from "../../runner/tool.ts";
@@ -48,7 +49,7 @@ export interface Turn extends Ask {
 
 export type TurnQuestion = { id: number } & Question;
 
-export const textOf = ({ words, material }: Ask) => [material, words].filter(Boolean).join("\n\n");
+export const textOf = ({ words, material }: Ask) => paragraphs(material, words);
 
 /** What to call a turn in the chat. */
 export function nameOf({ words, material, files }: Ask): string {

@@ -1,11 +1,10 @@
+import { paragraphs } from "../../core/text.ts";
 import { isObject, parseJson } from "../json.ts";
 import type { Message } from "../model.ts";
 import { imagesOf } from "./images.ts";
 
 /** Stands for the turn that a strict template wants between a tool's result and the next user message. */
 const CLOSING: Message = { role: "assistant", content: "…" };
-
-const joined = (first: string, second: string) => [first, second].filter(Boolean).join("\n\n");
 
 /** Tool results cannot hold images on these wires, so a round's images follow it as a user message. */
 function withImagesAfterResults(messages: readonly Message[]): Message[] {
@@ -43,7 +42,7 @@ export function alternate(messages: readonly Message[], strict: boolean): Messag
     if (message.role === "assistant" && !message.content && !message.calls?.length) continue;
     if (last?.role === message.role && message.role !== "tool") {
       const images = [...imagesOf(last), ...imagesOf(message)];
-      const merged = { ...message, content: joined(last.content, message.content), images, native: undefined };
+      const merged = { ...message, content: paragraphs(last.content, message.content), images, native: undefined };
       turns[turns.length - 1] = merged;
       continue;
     }

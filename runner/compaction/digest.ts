@@ -1,16 +1,12 @@
 import { pathsIn, urlsIn } from "../../core/mentions.ts";
+import { anyOf } from "../../core/text.ts";
 import { estimateTokens, shorten } from "../../core/tokens.ts";
 import type { Digest, Entry } from "../transcripts.ts";
 
 /** Words that make a line of the owner's a standing instruction, or something to keep. */
-const STANDING = new RegExp(
-  [
-    /\b(?:remember|always|never|do not|don['’]t|from now on|must|keep in mind|call me|(?:code|secret|magic) ?word|password|my \w+(?: \w+){0,2} is)\b/,
-    /記住|記得|以後|一律|永遠|不要|不准|別|務必|暗號|密語|通關|密碼|叫我|覚えて|必ず|今後|ないで|合言葉/,
-  ]
-    .map(({ source }) => source)
-    .join("|"),
-  "i",
+const STANDING = anyOf(
+  /\b(?:remember|always|never|do not|don['’]t|from now on|must|keep in mind|call me|(?:code|secret|magic) ?word|password|my \w+(?: \w+){0,2} is)\b/,
+  /記住|記得|以後|一律|永遠|不要|不准|別|務必|暗號|密語|通關|密碼|叫我|覚えて|必ず|今後|ないで|合言葉/,
 );
 /** Order numbers, hashes and the like: long digits, or letters and digits together. */
 const ID = /(?<![\w-])(?=[\w-]{5,64}(?![\w-]))(?:\d{5,}|[A-Za-z_-]+\d[\w-]*|\d+[A-Za-z][\w-]*)\b/g;

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { paragraphs } from "../../core/text.ts";
 import { block, type Lang } from "../../core/wording/line.ts";
 import { ANSWER_WORDS, needLines, safetyLines } from "../../core/wording/safety.ts";
 import type { Question } from "../tool.ts";
@@ -29,7 +30,7 @@ export function approvalQuestion({ occasion, needs, call, shown }: Asking, lang:
   });
   const list = needs.map((need) => `- ${describeNeed(need, lang)}`).join("\n");
   return {
-    text: [safetyLines[occasion][lang], list, shown && block(visible(shown))].filter(Boolean).join("\n\n"),
+    text: paragraphs(safetyLines[occasion][lang], list, shown && block(visible(shown))),
     options: answers.map((value) => ({ label: safetyLines[value][lang], value, words: ANSWER_WORDS[value] })),
     open: false,
     subject: { needs, call },

@@ -1,8 +1,7 @@
+import { anyOf } from "../../core/text.ts";
 import { namesFiles } from "../asked.ts";
 
 export type Claim = "timer" | "memory" | "mail" | "change" | "promise";
-
-export const anyOf = (...patterns: RegExp[]) => new RegExp(patterns.map(({ source }) => source).join("|"), "i");
 
 /** Sentences in which the model says that it did something which only a receipt from code can show. */
 const DEEDS: [Claim, RegExp][] = [
@@ -55,6 +54,11 @@ const NOT_A_STATEMENT = anyOf(
 const LONGEST_PROMISE = 400;
 const CONDITION = /\b(?:if|(?:tell|give|send) me|let me know|once you)\b|如果|只要|的話|告訴我/i;
 const DENIAL = /\b(?:no|nothing|none|already)\b|沒有/i;
+const NOT_NEEDED = anyOf(
+  /\b(?:(?:is|are|was|were|it['’]s) already|already (?:is|has|have|says|exists|contains|holds)|nothing to \w+|no need)\b/,
+  /\b(?:no (?:changes?|edits?) (?:is |are |was |were )?(?:needed|necessary)|(?:are|were|has|found) no (?!such\b)\S)/,
+  /已經?[是有]|[本原][來本]就|不需要|無需|沒有(?:任何|重複|需要|符合)/,
+);
 const QUOTED = /^ {0,3}>.*|"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」/gm;
 
 /** The text with its quotations blanked out where they stand: a draft or a translation claims nothing. */
@@ -69,6 +73,9 @@ export function claimIn(sentence: string): Claim | undefined {
   const deed = DEEDS.find(([, pattern]) => says(pattern))?.[0];
   return deed ?? (says(CHANGE) && !DENIAL.test(sentence) && namesFiles(sentence) ? "change" : undefined);
 }
+
+/** Whether an answer says that things were as the owner wants them: nothing to delete, or the value already set. */
+export const saysNoChangeIsNeeded = (answer: string) => NOT_NEEDED.test(answer);
 
 /** Whether a reply ends by saying that work is coming. With no tool call beside it, none is. */
 export function endsInPromise(text: string, lastSentence: string): boolean {

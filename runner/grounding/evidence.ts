@@ -37,16 +37,17 @@ export class Evidence {
   }
 
   noteRequest(ownerWords: string, scope: Scope): void {
-    this.noteUrls(withSchemes(ownerWords), scope, "link");
+    this.noteAddition(ownerWords, scope);
     if (asksOfThePast(ownerWords)) this.#add(scope.work, "asked", "past");
     if (changesAskedFor(ownerWords).length === 0) return;
     this.#add(scope.work, "asked", "change");
     for (const path of filesAskedFor(ownerWords)) this.#add(scope.work, "owed", path);
   }
 
-  /** A later word from the owner may have changed which files are wanted. */
+  /** A later word from the owner may have changed what is wanted, or called it off. */
   noteAddition(ownerWords: string, scope: Scope): void {
-    this.core.db.run("DELETE FROM evidence WHERE holder = ? AND kind = 'owed'", scope.work);
+    const sql = "DELETE FROM evidence WHERE holder = ? AND kind IN ('owed', 'asked') AND name <> 'past'";
+    this.core.db.run(sql, scope.work);
     this.noteUrls(withSchemes(ownerWords), scope, "link");
   }
 

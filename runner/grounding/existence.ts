@@ -1,6 +1,6 @@
 /** Reads from the words around a path whether the text says that it is there. */
 import type { Mention } from "../../core/mentions.ts";
-import { anyOf } from "./claims.ts";
+import { anyOf } from "../../core/text.ts";
 
 /** Words further from a path than this are not about it. */
 const NEAR = 200;

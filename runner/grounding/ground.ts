@@ -1,12 +1,13 @@
 import { existsSync } from "node:fs";
-import { isAbsolute, join } from "node:path";
+import { basename, isAbsolute, join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { type Mention, pathsIn, urlsIn } from "../../core/mentions.ts";
 import { resolvePath } from "../../core/paths.ts";
 import { unconfirmedLines } from "../../core/wording/unconfirmed.ts";
 import type { Journal } from "../journal.ts";
+import type { CallRecord } from "../runner.ts";
 import type { Scope } from "../scope.ts";
-import { type Claim, claimIn, endsInPromise, ownWordsOf } from "./claims.ts";
+import { type Claim, claimIn, endsInPromise, ownWordsOf, saysNoChangeIsNeeded } from "./claims.ts";
 import type { Evidence } from "./evidence.ts";
 import { presentedAsExisting } from "./existence.ts";
 
@@ -17,6 +18,7 @@ export type Miss = Mention & { kind: "path" | "url" | "owed" | "unmade" | Claim 
 const EXAMPLE_CODE = /^```(?!te?xt\b|plain)\w[^\n]*\n[\s\S]*?(?:^```|$(?![\s\S]))/gm;
 const SENTENCE = /(?:[^\n.!?。！？]|[.!?](?=\S))+[.!?。！？]?/g;
 const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)])\s/;
+const SEVERAL_ACTS = /[;&|*]|\\n|\b(?:rm|(?:mv|cp) [^-\s]\S*) [^-\s]\S* \S/;
 const MOST_FOLDERS = 8;
 const MOST_STUCK = 30;
 
@@ -57,21 +59,20 @@ export class Grounding {
    * a good reason, and pressing for the file would only get one made up.
    */
   shortfalls(answer: string, scope: Scope): Miss[] {
-    if (/[?？]\s*$/.test(answer) || !this.evidence.askedForChange(scope)) return [];
+    if (!this.evidence.askedForChange(scope) || /[?？]$/.test(answer.trimEnd())) return [];
+    const calls = this.journal.records("work", scope.work);
+    // The owner's pick may have been to leave things be.
+    if (calls.some(({ tool }) => tool === "ask_owner")) return [];
     const atEnd = { start: answer.length, end: answer.length };
+    const isSmooth = calls.every(({ outcome }) => outcome === "ok");
+    // A command or an added tool may have put the file where nothing shows it.
+    const isTried = (path: string) => calls.some((call) => mayHaveChanged(call) && call.input.includes(basename(path)));
     const missing = this.evidence
       .filesAskedFor(scope)
-      .filter((path) => !this.#isGrounded(path, [this.core.workspace], scope));
-    const isPressed =
-      missing.length > 0 && this.journal.records("work", scope.work).every(({ outcome }) => outcome === "ok");
-    if (missing.length > 0) return missing.map((text) => ({ kind: isPressed ? "owed" : "unmade", text, ...atEnd }));
-    return this.#lacksChange(scope) ? [{ kind: "unmade", text: "", ...atEnd }] : [];
-  }
-
-  /** Whether the owner asked for a change to files, and no write or command has succeeded. */
-  #lacksChange(scope: Scope): boolean {
-    if (!this.evidence.askedForChange(scope)) return false;
-    return !this.journal.records("work", scope.work).some((call) => call.effectful && call.outcome !== "failed");
+      .filter((path) => !isTried(path) && !this.#isGrounded(path, [this.core.workspace], scope));
+    if (missing.length > 0) return missing.map((text) => ({ kind: isSmooth ? "owed" : "unmade", text, ...atEnd }));
+    const isSettled = calls.some(mayHaveChanged) || (isSmooth && saysNoChangeIsNeeded(answer));
+    return isSettled ? [] : [{ kind: "unmade", text: "", ...atEnd }];
   }
 
   #isBacked(claim: Claim, scope: Scope): boolean {
@@ -85,7 +86,7 @@ export class Grounding {
         return false;
       case "change":
         // Unasked, such a sentence is more likely retold from a file or an earlier turn.
-        return !this.#lacksChange(scope);
+        return !this.evidence.askedForChange(scope) || this.journal.records("work", scope.work).some(mayHaveChanged);
     }
   }
 
@@ -115,6 +116,11 @@ export class Grounding {
   #resolve(path: string): string {
     return resolvePath(path, this.core.workspace, this.core.paths.userHome);
   }
+}
+
+/** A command of several parts, or over several files, can fail after it has changed some. */
+function mayHaveChanged({ tool, input, effectful, outcome }: CallRecord): boolean {
+  return effectful && (outcome !== "failed" || (tool === "shell" && SEVERAL_ACTS.test(input)));
 }
 
 /** Each sentence, trimmed. In a list, `leadIn` is the line that ends in a colon above it. */
