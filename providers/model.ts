@@ -41,8 +41,8 @@ export interface Expected {
   tools?: readonly string[];
   /** By tool, what its `path` should be one of. */
   paths?: Readonly<Record<string, readonly string[]>>;
-  /** The switches that it may turn on. */
-  switches?: readonly string[];
+  /** The optional arguments that it may give. */
+  optional?: readonly string[];
   /** Said last, and not stored, so the next request has only the reply to read again. */
   reminder?: string;
 }

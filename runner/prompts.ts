@@ -55,6 +55,7 @@ export const LANGUAGE_NAMES: Record<Lang, string> = {
 /** For a guided model, which has lost sight of the request and its language after a tool's result. */
 export const REMINDERS = {
   noTool: "If you know the answer, say it in plain text, with no tool call.",
+  verbatim: "Copy the user's words; do not translate.",
   begin: (part: string) => `Now do this: ${part}`,
   goOn: (part: string) => `That worked. Now the rest of this: ${part}`,
   next: (name: string) => `That worked. Now do it for ${name}.`,

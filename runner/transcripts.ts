@@ -1,5 +1,4 @@
 import type { Core } from "../core/core.ts";
-import { DAY_MS } from "../core/time.ts";
 import type { Message } from "../providers/model.ts";
 import type { Answered } from "./runner.ts";
 
@@ -46,9 +45,6 @@ export interface Progress {
 
 export const NO_PROGRESS: Progress = { rounds: 0, compactions: 0, stalls: 0, trail: [], sentBack: [] };
 
-const SILENT_CHAT_KEPT_MS = 400 * DAY_MS;
-/** An entry that is out of the model's view goes once this many have come after it. */
-const RETIRED_KEPT = 200_000;
 /** How much of the entries' JSON stays parsed: several full windows. */
 const PARSED_CHARACTERS = 2_000_000;
 
@@ -131,13 +127,9 @@ export class Transcripts {
     });
   }
 
-  /** Forgets jobs' scratch work from before `time`, and what is far older of chats. */
+  /** Chats are kept for good; a job's scratch work is not. */
   forgetStepsBefore(time: number): void {
-    const { db, clock } = this.core;
-    const forget = "DELETE FROM transcripts WHERE (id LIKE 'chat:%') = ? AND touched_at < ?";
-    db.run(forget, 0, time);
-    db.run(forget, 1, clock.now() - SILENT_CHAT_KEPT_MS);
-    db.run("DELETE FROM entries WHERE live = 0 AND id <= (SELECT max(id) FROM entries) - ?", RETIRED_KEPT);
+    this.core.db.run("DELETE FROM transcripts WHERE (id LIKE 'chat:%') = 0 AND touched_at < ?", time);
   }
 
   #parse(id: number): StoredEntry {

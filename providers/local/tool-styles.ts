@@ -92,7 +92,7 @@ function narrowed(tool: ToolSpec, expects?: Expected): ToolSpec {
   const kept = Object.entries(isObject(properties) ? properties : {}).flatMap(([name, schema]) => {
     if (name === "path" && paths?.length) return [[name, { enum: paths }]];
     if (Array.isArray(required) && required.includes(name)) return [[name, schema]];
-    if (expects?.switches?.includes(name)) return [[name, schema]];
+    if (expects?.optional?.includes(name)) return [[name, schema]];
     return isObject(schema) && schema.type === "boolean" ? [[name, { const: false }]] : [];
   });
   const parameters = { ...tool.parameters, properties: Object.fromEntries(kept), additionalProperties: false };

@@ -6,11 +6,15 @@ import { REMEMBERED, REMINDERS } from "../prompts.ts";
 import type { CallRecord } from "../runner.ts";
 import type { Entry } from "../transcripts.ts";
 import { changeDue } from "./change-due.ts";
+import { FORBIDS_LOOKING } from "./looks.ts";
 import { namedIn, unread } from "./named.ts";
-import { LOOKING, WORKING } from "./tools.ts";
+import { ANY_WORK, LOOKING } from "./tools.ts";
 
 const ASKED_BY_NAME: [RegExp, string][] = [
-  [/^(?:please )?remind me (?:in|at|on|to|every|tomorrow|tonight)\b|^[^?？不別]{2,20}提醒我[^?？]*$/i, "set_timer"],
+  [
+    /^(?:please )?remind me (?:in|at|on|to|every|tomorrow|tonight)\b|^[^?？不別謝停消沒]{2,20}提醒我[^?？]*$/i,
+    "set_timer",
+  ],
   [/^(?:please )?remember (?:that|my)\b[^?]*$|^請?(?:幫我)?記住[^?？]*$/i, "remember"],
 ];
 const SHORT_QUESTION = /^[^\n]{1,200}[?？]$/;
@@ -31,7 +35,7 @@ export function expectedTools(
   const isStep = request.mark === "pinned";
   if (calls.length === 0 && !isStep) {
     const asked = ASKED_BY_NAME.find(([pattern]) => pattern.test(words));
-    if (asked) return { tools: [asked[1]] };
+    if (asked) return { tools: [asked[1]], reminder: REMINDERS.verbatim };
     const isKnown = request.message.content.includes(REMEMBERED) || !MAY_NEED_TOOLS.test(words);
     if (isKnown && SHORT_QUESTION.test(words) && pathsIn(words).length === 0)
       return { tools: [], reminder: REMINDERS.noTool };
@@ -41,13 +45,13 @@ export function expectedTools(
     return undefined;
 
   const due = changesAskedFor(words).length > 0 ? changeDue(core, words, calls) : lookDue(core, words, calls);
-  return due ?? (isStep && calls.length === 0 ? { tools: WORKING } : undefined);
+  return due ?? (isStep && calls.length === 0 ? ANY_WORK : undefined);
 }
 
 /** The files that the owner named are each looked at first, in at most a call apiece. */
 function lookDue(core: Core, words: string, calls: readonly CallRecord[]): Expected | undefined {
   const { files } = namedIn(core, words);
   const paths = unread(files, calls);
-  if (paths.length === 0 || calls.length >= files.length) return undefined;
+  if (FORBIDS_LOOKING.test(words) || paths.length === 0 || calls.length >= files.length) return undefined;
   return { tools: [...LOOKING, "send_file"], paths: { read_file: paths, send_file: paths } };
 }

@@ -37,8 +37,11 @@ export function guidance(
 ): { expects: Expected; plain: boolean } | undefined {
   const request = entries.findLast(({ mark }) => mark !== undefined);
   if (run.priority === "guest" || !request) return undefined;
-  const calls = journal.records("work", run.scope.work).filter(({ transcript }) => transcript === run.transcript);
-  const expects = expectedTools(core, request, wordsOf(request), calls);
+  const all = journal.records("work", run.scope.work);
+  const calls = all.filter(({ transcript }) => transcript === run.transcript);
+  // A second try cannot tell what the first has left to do, and must not be held to doing it again.
+  const followsEffects = all.some(({ transcript, effectful }) => effectful && transcript !== run.transcript);
+  const expects = followsEffects ? undefined : expectedTools(core, request, wordsOf(request), calls);
   const plain = calls.every(({ outcome }) => outcome === "ok");
   if (expects) return { expects, plain };
   if (entries.at(-1)?.message.role !== "tool") return undefined;

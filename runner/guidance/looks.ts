@@ -7,12 +7,14 @@ const MOST_FILES = 6;
 const MOST_BYTES = 2000;
 const NOT_TEXT = /\.(?:png|jpe?g|gif|webp|heic|zip|t?gz|mp[34]|m4a|wav)$/i;
 const WANTS_NO_CONTENT = /^(?:please )?(?:send|list|attach)\b|傳給我|列出/i;
+export const FORBIDS_LOOKING = /(?:n['’]t|not|never|without) (?:open|read|look)|(?:不要|別|不用)(?:打?開|讀|看)/i;
 
 /**
  * The files and folders that code reads for a weak model before its first call. Left to itself it works from their
  * names alone, and each look that it does make costs a whole reply.
  */
 export function firstLooks(core: Core, words: string): string[] {
+  if (FORBIDS_LOOKING.test(words)) return [];
   const { files, folders, missing } = namedIn(core, words);
   const changes = changesAskedFor(words);
   if (files.length + folders.length === 0) return asksHow(words) ? [] : missingSource(words, missing, changes);

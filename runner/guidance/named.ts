@@ -1,8 +1,8 @@
-import { readdirSync, type Stats, statSync } from "node:fs";
+import { opendirSync, type Stats, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { pathsIn, unstuck } from "../../core/mentions.ts";
-import { resolvePath } from "../../core/paths.ts";
+import { isWithin, resolvePath } from "../../core/paths.ts";
 import type { CallRecord } from "../runner.ts";
 
 /** What a text names, as the disk has it now. Each path is as a tool would take it. */
@@ -15,9 +15,10 @@ export interface Named {
 
 const MOST_NAMES = 10;
 const FOLDER_NAME =
-  /([\w.~/-]+) ?(?:folder\b|directory\b|資料夾|目錄|フォルダ|[裡裏內])|\b(?:folder|directory) (?:called|named) ([\w.~/-]*\w)|\b([a-z][\w-]*\/[\w/-]*)(?![\w.]*\.\w)/gi;
+  /(?<![\w.~/-])([\w.~/-]+) ?(?:folder\b|directory\b|資料夾|目錄|フォルダ|[裡裏內])|\b(?:folder|directory) (?:called|named) ([\w.~/-]*\w)|(?<![\w./~-])([a-z][\w-]*\/[\w/-]*)(?![\w.]*\.\w)/gi;
 /** These come before "folder" without naming one, or hold a slash without being a path. */
-const NO_NAME = /^(?:an?|the|my|this|that|each|every|its|their|one|new|own|same|which|and\/or)$|^s$/i;
+const NO_NAME =
+  /^(?:an?|the|my|this|that|each|every|its|their|one|new|own|same|which|separate|another|other|parent|current|whole|entire|empty|right|sub|s|and\/or)$/i;
 
 export function namedIn(core: Core, text: string): Named {
   const named: Named = { files: [], folders: [], missing: [] };
@@ -40,9 +41,9 @@ export function namedIn(core: Core, text: string): Named {
   return { ...named, missing: [...new Set(named.missing)] };
 }
 
-/** The visible files of a folder, unless it has more than `most` entries. */
+/** The visible files of a folder in the workspace, unless it has more than `most` entries. */
 export function filesIn(core: Core, folder: string, most: number): Named["files"] {
-  const names = attempt(() => readdirSync(absolute(core, folder))) ?? [];
+  const names = (isInWorkspace(core, folder) && attempt(() => firstEntries(absolute(core, folder), most + 1))) || [];
   if (names.length > most) return [];
   return names.sort().flatMap((name) => {
     const stats = statsOf(core, join(folder, name));
@@ -58,7 +59,18 @@ export const isNamedBy = (calls: readonly CallRecord[], path: string) =>
 export const unread = (files: Named["files"], calls: readonly CallRecord[]) =>
   files.map(({ path }) => path).filter((path) => !isNamedBy(calls, path));
 
-export const absolute = ({ workspace, paths }: Core, path: string) => resolvePath(path, workspace, paths.userHome);
+export const isInWorkspace = (core: Core, path: string) => isWithin(absolute(core, path), core.workspace);
+
+function firstEntries(path: string, count: number): string[] {
+  const folder = opendirSync(path);
+  try {
+    return Array.from({ length: count }, () => folder.readSync()?.name ?? []).flat();
+  } finally {
+    folder.closeSync();
+  }
+}
+
+const absolute = ({ workspace, paths }: Core, path: string) => resolvePath(path, workspace, paths.userHome);
 
 const statsOf = (core: Core, path: string): Stats | undefined => attempt(() => statSync(absolute(core, path)));
 

@@ -64,6 +64,8 @@ test.each([
   "Don't delete a.txt",
   "Delete a.txt if it is empty",
   "Did you delete a.txt?",
+  "Don't open a.txt",
+  "謝謝你提醒我",
   "不要把 a.txt 刪掉",
   "a.txt 可以刪掉嗎？",
   "我昨天把 a.txt 刪掉了",
@@ -74,6 +76,19 @@ test.each([
   telegram.say(request);
   expect((await telegram.next("ok")).text).toBe("ok");
   expect(model.requests.map(heldTo)).toEqual([[]]);
+});
+
+test.each([
+  ["Rename every file in the pics folder, like x.jpg", "ls pics | xargs -I{} mv pics/{} pics/new-{}"],
+  ["Move the files in the pics folder into a separate folder", "mkdir out && mv pics/* out"],
+  ["Delete the pics folder", "rmdir pics"],
+])("one command, whether it did the work or failed, is not pressed for again: %s", async (request, command) => {
+  const { telegram, model } = await guided({ "pics/a.jpg": "a" });
+  const replies = [act("shell", { command }), "That is all."];
+  model.respond(() => replies.shift());
+  telegram.say(request);
+  await telegram.next("That is all.");
+  expect(model.requests.map(heldTo)).toEqual([["shell"], []]);
 });
 
 test("a source that is missing is reported, and nothing is pressed for", async () => {

@@ -19,7 +19,7 @@ test("an entry that was read and then rolled back is not seen in place of the ne
   expect(inView()).toEqual(["first", "second"]);
 });
 
-test("a step's transcript goes long before a silent chat's", async () => {
+test("a step's transcript goes, and a chat's is kept for good", async () => {
   const core = testCore();
   const transcripts = new Transcripts(core);
   const ids = ["step:1", "chat:a"];
@@ -29,5 +29,5 @@ test("a step's transcript goes long before a silent chat's", async () => {
     transcripts.forgetStepsBefore(core.clock.now() - 90 * DAY_MS);
     return ids.filter((id) => transcripts.exists(id));
   };
-  expect([await leftAfter(89), await leftAfter(300), await leftAfter(12)]).toEqual([ids, ["chat:a"], []]);
+  expect([await leftAfter(89), await leftAfter(300), await leftAfter(4000)]).toEqual([ids, ["chat:a"], ["chat:a"]]);
 });
