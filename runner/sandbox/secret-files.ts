@@ -29,6 +29,7 @@ const MOST_REMEMBERED = 100_000;
 const SETTLED_MS = 2000;
 /** Chats are served after this long, however slow the disk. */
 const TURN_MS = 20;
+const FOLDERS_A_CLOCK_READ = 32;
 const LISTINGS_A_REPORT = 1000;
 /** Disks on another computer, which may never answer, and those that a look would mount. */
 const REMOTE_DISK = /^\S+ (\S+) (?:nfs|cifs|smb|9p|ceph|afs|davfs|drvfs|autofs|fuse[. ])/gm;
@@ -124,7 +125,7 @@ export class SecretFiles {
       for (let [level, queue] = [0, [root]]; queue.length > 0 && level <= depth; level++) {
         const below: string[] = [];
         for (const folder of queue) {
-          if (performance.now() - turnStartedAt > TURN_MS) {
+          if (count % FOLDERS_A_CLOCK_READ === 0 && performance.now() - turnStartedAt > TURN_MS) {
             await setImmediate();
             turnStartedAt = performance.now();
           }
