@@ -1,7 +1,7 @@
 import { basename } from "node:path";
 import { quote } from "shell-quote";
 import { jobLines } from "../core/wording/jobs.ts";
-import { filesAskedFor } from "../runner/asked.ts";
+import { filesAskedFor } from "../runner/asked/files.ts";
 import { additionsIn, type Job } from "./job.ts";
 import { type PlannedStep, skippedIn } from "./step.ts";
 import type { Worker } from "./worker.ts";

@@ -1,5 +1,5 @@
 /** Every decision about a job that needs no model. All are pure. */
-import { changesAskedFor } from "../runner/asked.ts";
+import { changesAskedFor } from "../runner/asked/changes.ts";
 import type { CallRecord } from "../runner/runner.ts";
 import { additionsIn, type Job, unplannedAdditions } from "./job.ts";
 import { currentStep, isUntouched, type Setback, type Step, skippedIn } from "./step.ts";

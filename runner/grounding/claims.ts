@@ -1,5 +1,5 @@
 import { anyOf } from "../../core/text.ts";
-import { namesFiles } from "../asked.ts";
+import { namesFiles } from "../asked/changes.ts";
 
 export type Claim = "timer" | "memory" | "mail" | "change" | "promise";
 

@@ -2,7 +2,7 @@ import { join } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { shorten } from "../../core/tokens.ts";
 import type { Expected } from "../../providers/model.ts";
-import type { Change } from "../asked.ts";
+import type { Change } from "../asked/changes.ts";
 import { REMINDERS } from "../prompts.ts";
 import type { CallRecord } from "../runner.ts";
 import { filesIn, isFileName, isInWorkspace, type Named, namedIn, unread } from "./named.ts";

@@ -1,7 +1,7 @@
 import type { Core } from "../../core/core.ts";
 import { pathsIn } from "../../core/mentions.ts";
 import type { Expected } from "../../providers/model.ts";
-import { changesAskedFor } from "../asked.ts";
+import { changesAskedFor } from "../asked/changes.ts";
 import { REMEMBERED, REMINDERS } from "../prompts.ts";
 import type { CallRecord } from "../runner.ts";
 import type { Entry } from "../transcripts.ts";

@@ -1,7 +1,7 @@
 /** What the run loop does for a model too weak to steer itself. Guests have no tools, so they get none of it. */
 import { randomBytes } from "node:crypto";
 import type { Expected, Message } from "../../providers/model.ts";
-import { LONGEST_READ } from "../asked.ts";
+import { LONGEST_READ } from "../asked/orders.ts";
 import { REMINDERS } from "../prompts.ts";
 import type { Entry, Progress } from "../transcripts.ts";
 import type { Run, Workshop } from "../workshop.ts";

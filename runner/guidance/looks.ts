@@ -1,5 +1,7 @@
 import type { Core } from "../../core/core.ts";
-import { asksHow, type Change, changesAskedFor, filesAskedFor } from "../asked.ts";
+import { type Change, changesAskedFor } from "../asked/changes.ts";
+import { filesAskedFor } from "../asked/files.ts";
+import { asksHow } from "../asked/questions.ts";
 import { filesIn, isFileName, type Named, namedIn } from "./named.ts";
 
 const MOST_FILES = 6;

@@ -1,6 +1,6 @@
 /** Follows a request to change files part by part, from the calls made for it. */
 import type { Core } from "../../core/core.ts";
-import { type Change, changesAskedFor, partsOf } from "../asked.ts";
+import { type Change, changesAskedFor, partsOf } from "../asked/changes.ts";
 import type { CallRecord } from "../runner.ts";
 import { filesIn, isNamedBy, type Named, namedIn, unread } from "./named.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { filesAskedFor } from "../../runner/asked.ts";
+import { filesAskedFor } from "../../runner/asked/files.ts";
 import { call } from "../fakes/script.ts";
 import { startWorld } from "../fakes/world.ts";
 

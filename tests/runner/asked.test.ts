@@ -1,7 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { pathsIn, unstuck, urlsIn } from "../../core/mentions.ts";
-import { changesAskedFor, filesAskedFor, partsOf } from "../../runner/asked.ts";
+import { changesAskedFor, partsOf } from "../../runner/asked/changes.ts";
+import { filesAskedFor } from "../../runner/asked/files.ts";
 
 test.each([
   ["Delete a.txt", "move"],
