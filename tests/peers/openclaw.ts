@@ -31,6 +31,7 @@ function chatSettings({ url, token, users }: NonNullable<Setup["telegram"]>) {
 
 const settings = (setup: Setup) => ({
   gateway: { mode: "local", bind: "loopback", auth: { mode: "token", token: "a-made-up-token-for-loopback" } },
+  logging: { file: `${setup.home}/.openclaw/openclaw.log` },
   update: { checkOnStart: false },
   telemetry: { enabled: false },
   discovery: { mdns: { mode: "off" } },

@@ -1,6 +1,6 @@
 import { expect, test } from "vitest";
 import type { System } from "./systems.ts";
-import { type Column, comparison } from "./table.ts";
+import { type Column, comparison, growth } from "./table.ts";
 
 const column = (name: string, small: Column["cells"]["small"]): Column => ({
   system: { name, version: () => "1.0", gateway: name === "pi" ? undefined : () => {} } as unknown as System,
@@ -19,5 +19,15 @@ test("Legwork is judged against the best peer that a goal names, and a near miss
     "| Tool round: `echo` | 10 ms | 90 ms (n=5) | 19.9 ms | 5 ms | 1.9x Quick | 2x the best chat peer: **missed** |",
     "| Start to first poll | failed | 9,000 ms | 900 ms |  |  | 2x the best chat peer: **missed** |",
     "| Messages a second over 20 chats | 200 | 2 | 20 |  | 10x Quick | 10x the best chat peer: met |",
+  ]);
+});
+
+test("what is slower on large inputs is a miss, whichever way its figure runs", () => {
+  const legwork = column("Legwork", { read: { value: 10 }, throughput: { value: 200 } });
+  legwork.cells.large = { read: { value: 11 }, throughput: { value: 100 } };
+
+  expect(growth(legwork).split("\n").slice(2)).toEqual([
+    "| Tool round: read a 1 kB file | 10 ms | 11 ms | 1.10x | under 1.25x: met |",
+    "| Messages a second over 20 chats | 200 | 100 | 2.00x | under 1.25x: **missed** |",
   ]);
 });
