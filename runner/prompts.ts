@@ -52,6 +52,8 @@ export const LANGUAGE_NAMES: Record<Lang, string> = {
   ja: "Japanese",
 };
 
+const inLanguage = (lang: Lang) => (lang === "en" ? "" : `, in ${LANGUAGE_NAMES[lang]}`);
+
 /** For a guided model, which has lost sight of the request and its language after a tool's result. */
 export const REMINDERS = {
   noTool: "If you know the answer, say it in plain text, with no tool call.",
@@ -60,11 +62,12 @@ export const REMINDERS = {
   goOn: (part: string) => `That worked. Now the rest of this: ${part}`,
   next: (name: string) => `That worked. Now do it for ${name}.`,
   mend: (part: string) => `That failed. Mend the cause, and do this: ${part}`,
-  finish: (lang: Lang) =>
-    `If that is all, briefly tell the user the result${lang === "en" ? "" : `, in ${LANGUAGE_NAMES[lang]}`}.`,
+  admit: (lang: Lang) => `That failed. Briefly tell the user so, and why${inLanguage(lang)}.`,
+  finish: (lang: Lang) => `If that is all, briefly tell the user the result${inLanguage(lang)}.`,
 };
 
-const ADVICE: Record<Miss["kind"], (text: string) => string> = {
+/** A miss with no advice is only told to the owner. */
+const ADVICE: Partial<Record<Miss["kind"], (text: string) => string>> = {
   path: (path) => `${path} does not exist.`,
   url: (url) => `${url} is in no tool result.`,
   timer: () => "No timer was set in this turn; call set_timer if one is still wanted.",
@@ -72,11 +75,11 @@ const ADVICE: Record<Miss["kind"], (text: string) => string> = {
   mail: () => "No mail was sent; you can only draft_mail.",
   change: () => "No write or command has succeeded, so nothing has changed.",
   owed: (path) => `${path} is not written yet.`,
-  unmade: () => "What was asked for is not done.",
   promise: () => "Nothing happens until you call a tool.",
 };
 
-export function sendBack(misses: readonly Miss[]): string {
-  const faults = [...new Set(misses.map(({ kind, text }) => ADVICE[kind](text)))].slice(0, 8);
+export function sendBack(misses: readonly Miss[]): string | undefined {
+  const faults = [...new Set(misses.flatMap(({ kind, text }) => ADVICE[kind]?.(text) ?? []))].slice(0, 8);
+  if (faults.length === 0) return undefined;
   return `Not delivered: ${faults.join(" ")} Call the tool now, or answer again with only what is true.`;
 }

@@ -43,9 +43,8 @@ export function weighReply(shop: Workshop, run: Run, reply: ModelReply, progress
   const misses = untrue.length === 0 && endsWork ? shop.grounding.shortfalls(text, run.scope) : untrue;
   // A promise is nudged apart from a false statement: the answer that follows it still gets its own second try.
   const why = misses.every(({ kind }) => kind === "promise") ? "promise" : "ungrounded";
-  if (misses.some(({ kind }) => kind !== "unmade") && isFirst(why)) {
-    return [[{ message }, user(sendBack(misses))], { ...again(why), firstPart: undefined }];
-  }
+  const advice = sendBack(misses);
+  if (advice && isFirst(why)) return [[{ message }, user(advice)], { ...again(why), firstPart: undefined }];
   const whole = finish === "length" ? `${text}…` : text;
   const ungrounded = [...new Set(misses.map((miss) => miss.text))];
   return [

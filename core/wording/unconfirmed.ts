@@ -33,6 +33,11 @@ export const unconfirmedLines = {
     ja: "変更は行われていません。書き込みもコマンドも成功していません。",
   },
   unchanged: { en: "No change was made.", zh: "沒有做任何變更。", ja: "何も変更していません。" },
+  brokenOff: {
+    en: "The command ended in an error, so this may be only partly done.",
+    zh: "指令執行時出錯，所以可能只完成了一部分。",
+    ja: "コマンドがエラーで終わったため、一部しか完了していない可能性があります。",
+  },
   unwritten: (path: string): Line => ({
     en: `${code(path)} was not written.`,
     zh: `${code(path)} 沒有寫出來。`,

@@ -11,14 +11,15 @@ import { type Claim, claimIn, endsInPromise, ownWordsOf, saysNoChangeIsNeeded } 
 import type { Evidence } from "./evidence.ts";
 import { presentedAsExisting } from "./existence.ts";
 
-/** `owed` and `unmade` stand at the text's end, and name a file that was asked for, or nothing when any change was. */
-export type Miss = Mention & { kind: "path" | "url" | "owed" | "unmade" | Claim };
+/** `owed`, `unmade` and `broken-off` stand at the text's end. They name the file that was asked for, if one was. */
+export type Miss = Mention & { kind: "path" | "url" | "owed" | "unmade" | "broken-off" | Claim };
 
 /** Code in a block that names its language is an example, not a statement. */
 const EXAMPLE_CODE = /^```(?!te?xt\b|plain)\w[^\n]*\n[\s\S]*?(?:^```|$(?![\s\S]))/gm;
 const SENTENCE = /(?:[^\n.!?。！？]|[.!?](?=\S))+[.!?。！？]?/g;
 const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)])\s/;
 const SEVERAL_ACTS = /[;&|*]|\\n|\b(?:rm|(?:mv|cp) [^-\s]\S*) [^-\s]\S* \S/;
+const SENDS = /^\{"name":"[^"]*(?:send|reply|forward)/i;
 const MOST_FOLDERS = 8;
 const MOST_STUCK = 30;
 
@@ -66,13 +67,14 @@ export class Grounding {
     const atEnd = { start: answer.length, end: answer.length };
     const isSmooth = calls.every(({ outcome }) => outcome === "ok");
     // A command or an added tool may have put the file where nothing shows it.
-    const isTried = (path: string) => calls.some((call) => mayHaveChanged(call) && call.input.includes(basename(path)));
+    const made = calls.filter(({ effectful, outcome }) => effectful && outcome !== "failed");
+    const isTried = (path: string) => made.some(({ input }) => input.includes(basename(path)));
     const missing = this.evidence
       .filesAskedFor(scope)
       .filter((path) => !isTried(path) && !this.#isGrounded(path, [this.core.workspace], scope));
     if (missing.length > 0) return missing.map((text) => ({ kind: isSmooth ? "owed" : "unmade", text, ...atEnd }));
-    const isSettled = calls.some(mayHaveChanged) || (isSmooth && saysNoChangeIsNeeded(answer));
-    return isSettled ? [] : [{ kind: "unmade", text: "", ...atEnd }];
+    if (made.length > 0 || (isSmooth && saysNoChangeIsNeeded(answer))) return [];
+    return [{ kind: calls.some(mayHaveChanged) ? "broken-off" : "unmade", text: "", ...atEnd }];
   }
 
   #isBacked(claim: Claim, scope: Scope): boolean {
@@ -83,7 +85,13 @@ export class Grounding {
       case "memory":
         return this.evidence.hasReceipt("memory", scope);
       case "mail":
-        return false;
+        // Only a tool that the owner added can send one.
+        return this.journal
+          .records("work", scope.work)
+          .some(
+            ({ tool, input, effectful, outcome }) =>
+              tool === "use_tool" && effectful && outcome === "ok" && SENDS.test(input),
+          );
       case "change":
         // Unasked, such a sentence is more likely retold from a file or an earlier turn.
         return !this.evidence.askedForChange(scope) || this.journal.records("work", scope.work).some(mayHaveChanged);
@@ -178,8 +186,10 @@ function* readingsOf({ text, start, end }: Mention, sentence: string): Generator
 export function marked(text: string, misses: readonly Miss[], { lang }: Scope): string {
   let [result, copied] = ["", 0];
   for (const { kind, start, end, text: named } of misses) {
-    if (kind === "owed" || kind === "unmade") {
-      const line = named ? unconfirmedLines.unwritten(named) : unconfirmedLines.unchanged;
+    if (kind === "owed" || kind === "unmade" || kind === "broken-off") {
+      const line = named
+        ? unconfirmedLines.unwritten(named)
+        : unconfirmedLines[kind === "broken-off" ? "brokenOff" : "unchanged"];
       result += `${text.slice(copied)}\n\n${line[lang]}`;
       copied = text.length;
     } else if (start < copied) continue;

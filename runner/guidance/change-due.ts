@@ -20,7 +20,7 @@ const REWRITES = /\b(?:remove|duplicates?|sort|every|all)\b|移除|去掉|重複
 /** Held to writing, a model would make up what it should have fetched or found. */
 const LOOKS_ELSEWHERE =
   /https?:|\b(?:find|search|look up|fetch|download|web|online|weather|news|latest|current|prices?)\b|[查搜找]|網|下載|天氣|新聞|最新/i;
-/** The one failure of a command that is safe to press past: it has most likely forgotten a `mkdir`. */
+/** A command that failed may have done half its work, unless it only lacked a `mkdir` or was to make a new file. */
 const NO_SUCH_FOLDER = /no such file or directory|not a directory/i;
 /** Past any of these the model is let go, to say how far it got. */
 const MOST = { tries: 8, failures: 2, looks: 12 };
@@ -32,9 +32,10 @@ export function changeDue(core: Core, request: string, calls: readonly CallRecor
   const failures = tries.filter(({ outcome }) => outcome !== "ok");
   if (tries.length >= MOST.tries || failures.length >= MOST.failures || calls.length - tries.length >= MOST.looks)
     return undefined;
-  if (failures.some(({ tool, output }) => tool === "shell" && !NO_SUCH_FOLDER.test(output))) return undefined;
   const part = openPart(core, request, calls);
   if (!part) return undefined;
+  const isRisky = failures.some(({ tool, output }) => tool === "shell" && !NO_SUCH_FOLDER.test(output));
+  if (isRisky && (part.changes.join() !== "create" || part.unmade.length === 0)) return undefined;
 
   const whole = namedIn(core, request);
   const sources = [...whole.files.map(({ path }) => path), ...whole.folders];
@@ -71,7 +72,9 @@ function callsFor(core: Core, part: Part, whole: Named, calls: readonly CallReco
   if (toRead.length > 0 || !isAllListed) tools.push(...LOOKING);
   if (whole.folders.length > 0) {
     const paths = { read_file: isAllListed ? toRead : [], edit_file: part.unchanged, write_file: toWrite };
-    return { tools: [...tools, "shell"], paths };
+    // To make one file from what it has read, a weak model does better to write it than to program it.
+    const needsShell = kinds !== "create" || toWrite.length === 0;
+    return { tools: needsShell ? [...tools, "shell"] : tools, paths };
   }
 
   if (hasFailed || REWRITES.test(part.words)) tools.push("write_file");

@@ -45,5 +45,6 @@ export function guidance(
   const plain = calls.every(({ outcome }) => outcome === "ok");
   if (expects) return { expects, plain };
   if (entries.at(-1)?.message.role !== "tool") return undefined;
-  return { expects: { reminder: REMINDERS.finish(run.scope.lang) }, plain: false };
+  const remind = calls.at(-1)?.outcome === "ok" ? REMINDERS.finish : REMINDERS.admit;
+  return { expects: { reminder: remind(run.scope.lang) }, plain: false };
 }

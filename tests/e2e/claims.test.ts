@@ -55,6 +55,21 @@ test("however the model words it, a request for a change that made none says so"
   expect(model.requests).toHaveLength(2);
 });
 
+test.each([
+  [
+    "Look up the port in app.ini and save it to port.txt",
+    "cat app.ini; false >none/port.txt",
+    "port.txt was not written",
+  ],
+  ["Set the port in app.ini to 81", "echo port=81 > app.ini; false", "ended in an error"],
+  ["Rename app.ini to new.ini", "cd .; mv app.ini none/new.ini", "ended in an error"],
+])("a command that failed does not pass for the work: %s", async (request, command, truth) => {
+  const { telegram, model } = await startWorld({ files });
+  model.script(call("shell", { command }), "All done.");
+  telegram.say(request);
+  expect((await telegram.next("All done.")).text).toContain(truth);
+});
+
 test("an earlier reminder backs an answer about the past, but not a new request", async () => {
   const { telegram, model } = await startWorld();
   model.script(call("set_timer", { when: "in 2h", text: "tea" }), "Fine.");

@@ -8,7 +8,6 @@ const read = call("read_file", { path: "app.ini" });
 test.each([
   ["Set the port in app.ini to 80", read, "The port is already 80."],
   ["Write a summary of app.ini", read, "It sets one port."],
-  ["Set the port in app.ini to 81", call("shell", { command: "echo port=81 > app.ini; false" }), "I updated app.ini."],
   ["Save 80 as port.txt in a new folder", call("shell", { command: "mkdir n; cd n; echo 80 > port.txt" }), "Saved."],
 ])("a true answer goes out as it is: %s", async (request, act, answer) => {
   const { telegram, model } = await startWorld({ files });
