@@ -91,6 +91,16 @@ test.each([
   expect(model.requests.map(heldTo)).toEqual([["shell"], []]);
 });
 
+test("a reminder whose time was not understood gets one more call, and no more", async () => {
+  const { telegram, model } = await guided();
+  const unclear = (when: string) => act("set_timer", { when, text: "tea" });
+  const replies = [unclear("soonish"), unclear("whenever"), "When, exactly?"];
+  model.respond(() => replies.shift());
+  telegram.say("Remind me to make tea");
+  await telegram.next("When, exactly?");
+  expect(model.requests.map(heldTo)).toEqual([["set_timer"], ["set_timer"], []]);
+});
+
 test("a source that is missing is reported, and nothing is pressed for", async () => {
   const { telegram, model } = await guided();
   model.script("It is not there.");

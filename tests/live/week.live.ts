@@ -25,10 +25,10 @@ test.skipIf(!LOCAL_BASE_URL)("a first week, in English and in Chinese", async ()
        UNION SELECT 1 FROM jobs WHERE body ->> '$.state.kind' IN ('working', 'pausing')`,
     );
   /** Everything that Legwork says from doing `act` until it is idle again. */
-  const after = async (act: () => unknown) => {
+  const after = async (act: () => unknown, isAnswered = true) => {
     const sent = telegram.messages.length;
     await act();
-    await chat.until(() => telegram.messages.length > sent && !isBusy());
+    await chat.until(() => (telegram.messages.length > sent || !isAnswered) && !isBusy());
     return telegram.messages
       .slice(sent)
       .map(({ text }) => text)
@@ -45,7 +45,7 @@ test.skipIf(!LOCAL_BASE_URL)("a first week, in English and in Chinese", async ()
   expect.soft(await say("When does the plumber come? It's in notes.txt")).toMatch(/Thursday/);
   await say("Remind me tomorrow at 9 to call the bank");
 
-  expect.soft(await after(() => nextDay("Tuesday"))).toMatch(/⏰.*bank/i);
+  expect.soft(await after(() => nextDay("Tuesday"), false)).toMatch(/⏰.*bank/i);
   await say("Remember that my bike lock code is 4471");
   await say("Rename scan.txt to lease.txt");
   expect.soft(has("lease.txt")).toBe(true);
@@ -68,7 +68,7 @@ test.skipIf(!LOCAL_BASE_URL)("a first week, in English and in Chinese", async ()
   expect.soft(await say("每天早上八點提醒我吃藥")).toContain("08:00");
   expect.soft(await say("日本的首都是哪裡？")).toMatch(/東京|东京/);
 
-  expect.soft(await after(() => nextDay("Saturday"))).toMatch(/⏰.*[藥药]/);
+  expect.soft(await after(() => nextDay("Saturday"), false)).toMatch(/⏰.*[藥药]/);
   await after(async () => {
     chat.say("先把 notes.txt 複製成 notes.bak，再把 notes.txt 裡的 Thursday 改成 Friday");
     await until(isBusy);
