@@ -26,7 +26,8 @@ const STILL_MS = 2500;
 const IN_FLIGHT = {
   turn: "turns",
   job: "jobs WHERE open = 1",
-  "running tool": "journal WHERE running = 1",
+  // A call of a turn that was given up stays marked as running.
+  "running tool": "journal WHERE running = 1 AND started_at >= :since",
   approval: "questions WHERE state = 'open'",
   timer: "timers WHERE at IS NOT NULL",
   draft: "drafts WHERE state = 'shown'",
@@ -35,9 +36,11 @@ const IN_FLIGHT = {
   "LINE reply": "outbox WHERE chat LIKE 'line:%'",
 };
 
-const inFlightIn = (path: string) =>
+const inFlightIn = (path: string, since: number) =>
   reading(path, (db) =>
-    Object.entries(IN_FLIGHT).flatMap(([name, rows]) => (db.prepare(`SELECT 1 FROM ${rows}`).get() ? name : [])),
+    Object.entries(IN_FLIGHT).flatMap(([name, rows]) =>
+      db.prepare(`SELECT 1 FROM ${rows}`).get({ since }) ? name : [],
+    ),
   );
 
 async function keepAsking({ owner }: Rig, [chat, kinds]: (typeof CHATS)[number], random: Random, calm: AbortSignal) {
@@ -94,14 +97,14 @@ export const kills = (storm: Storm) =>
           4 + random.below(45),
           random.below(30) - 10,
         ];
-        const launched = performance.now();
+        const launched = Date.now();
         let isUp = kill === 1;
         const up = isUp || service.start().then((came) => (isUp = came));
         // The first half of a start is Node loading code.
         if (kill > 1 && phase < 0.15) await Promise.race([up, setTimeout(startMs * (0.4 + 0.6 * share))]);
         else {
           await up;
-          if (kill > 1) startMs = performance.now() - launched;
+          if (kill > 1) startMs = Date.now() - launched;
           // The moment between a mail's arrival and its record is too brief to be met by chance.
           const hunts = phase > 0.85;
           await afterStirs(rig, phase < 0.3 ? 1 + (stirs % 3) : hunts ? 150 : stirs, hunts);
@@ -111,7 +114,7 @@ export const kills = (storm: Storm) =>
         await service.end("SIGKILL");
         // What it had already put on the wire belongs to this life.
         for (let turn = 0; turn < 5; turn++) await setTimeout(2);
-        inFlight.push(...inFlightIn(database));
+        inFlight.push(...inFlightIn(database, launched));
         if (kill % 25 === 0) damage.push(...damageIn(database));
         if (kill % 50 === 0) console.error(`${kill} kills, ${owner.errands.size} errands`);
       }
