@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import type { Core } from "../core/core.ts";
 import { isWithin } from "../core/paths.ts";
 import { localStamp } from "../core/time.ts";
+import { shorten } from "../core/tokens.ts";
 import type { Lang } from "../core/wording/line.ts";
 import type { Miss } from "./grounding/ground.ts";
 
@@ -52,18 +53,21 @@ export const LANGUAGE_NAMES: Record<Lang, string> = {
   ja: "Japanese",
 };
 
+const REMINDED_TOKENS = 80;
 const inLanguage = (lang: Lang) => (lang === "en" ? "" : `, in ${LANGUAGE_NAMES[lang]}`);
 
 /** For a guided model, which has lost sight of the request and its language after a tool's result. */
 export const REMINDERS = {
-  noTool: "If you know the answer, say it in plain text, with no tool call.",
+  noTool: "If you know the answer, say just that, in plain text.",
   verbatim: "Copy the user's words; do not translate.",
-  begin: (part: string) => `Now do this: ${part}`,
-  goOn: (part: string) => `That worked. Now the rest of this: ${part}`,
+  begin: (part: string) => `Now do this: ${shorten(part, REMINDED_TOKENS)}`,
+  goOn: (part: string) => `That worked. Now the rest of this: ${shorten(part, REMINDED_TOKENS)}`,
   next: (name: string) => `That worked. Now do it for ${name}.`,
-  mend: (part: string) => `That failed. Mend the cause, and do this: ${part}`,
+  mend: (part: string) => `That failed. Mend the cause, and do this: ${shorten(part, REMINDED_TOKENS)}`,
   admit: (lang: Lang) => `That failed. Briefly tell the user so, and why${inLanguage(lang)}.`,
-  finish: (lang: Lang) => `If that is all, briefly tell the user the result${inLanguage(lang)}.`,
+  // Asked only for "the result", it goes back over the whole chat, and adds to it.
+  finish: (request: string, lang: Lang) =>
+    `If that is all, reply briefly${inLanguage(lang)} with the result of only this: ${shorten(request, REMINDED_TOKENS)}`,
 };
 
 /** A miss with no advice is only told to the owner. */

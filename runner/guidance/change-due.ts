@@ -1,6 +1,5 @@
 import { join } from "node:path";
 import type { Core } from "../../core/core.ts";
-import { shorten } from "../../core/tokens.ts";
 import type { Expected } from "../../providers/model.ts";
 import type { Change } from "../asked/changes.ts";
 import { REMINDERS } from "../prompts.ts";
@@ -24,7 +23,6 @@ const LOOKS_ELSEWHERE =
 const NO_SUCH_FOLDER = /no such file or directory|not a directory/i;
 /** Past any of these the model is let go, to say how far it got. */
 const MOST = { tries: 8, failures: 2, looks: 12 };
-const REMINDER_TOKENS = 80;
 
 /** The call that a request to change files needs next, while code can tell that one is left. */
 export function changeDue(core: Core, request: string, calls: readonly CallRecord[]): Expected | undefined {
@@ -97,5 +95,5 @@ function placesFor({ words, unmade }: Part, { folders, missing }: Named): string
 function reminderOf({ words, isBegun, unmade, unchanged }: Part, hasFailed: boolean): string {
   const [next] = [...unmade, ...unchanged];
   if (isBegun && !hasFailed && next) return REMINDERS.next(next);
-  return REMINDERS[hasFailed ? "mend" : isBegun ? "goOn" : "begin"](shorten(words, REMINDER_TOKENS));
+  return REMINDERS[hasFailed ? "mend" : isBegun ? "goOn" : "begin"](words);
 }

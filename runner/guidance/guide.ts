@@ -45,6 +45,7 @@ export function guidance(
   const plain = calls.every(({ outcome }) => outcome === "ok");
   if (expects) return { expects, plain };
   if (entries.at(-1)?.message.role !== "tool") return undefined;
-  const remind = calls.at(-1)?.outcome === "ok" ? REMINDERS.finish : REMINDERS.admit;
-  return { expects: { reminder: remind(run.scope.lang) }, plain: false };
+  const { lang } = run.scope;
+  const reminder = calls.at(-1)?.outcome === "ok" ? REMINDERS.finish(wordsOf(request), lang) : REMINDERS.admit(lang);
+  return { expects: { reminder }, plain: false };
 }
