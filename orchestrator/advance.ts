@@ -7,6 +7,7 @@
 import { sleep } from "../core/clock.ts";
 import { jobLines } from "../core/wording/jobs.ts";
 import { type ModelFailure, passesByItself } from "../providers/model.ts";
+import { numbersItsSteps } from "../runner/asked/changes.ts";
 import { contextOf } from "./context.ts";
 import { BATCH_ITEMS, itemsOf, MOST_ITEMS } from "./items.ts";
 import { additionsIn, type Job } from "./job.ts";
@@ -99,8 +100,9 @@ function afterModelFailure(failure: ModelFailure, at: number): JobEvent {
 async function plan(job: Job, worker: Worker): Outcome {
   const room = await worker.runner.room();
   if (room.kind !== "room") return room;
-  // A model that needs guiding plans worse than it works, so it tries the whole first, and splits only what fails.
-  if (room.guided) return { kind: "planned", steps: [wholeGoalStep(job)], pins: 0 };
+  // A model that needs guiding plans worse than it works, so unless it has only to copy the owner's steps, it
+  // tries the whole first, and splits what fails.
+  if (room.guided && !numbersItsSteps(job.goal)) return { kind: "planned", steps: [wholeGoalStep(job)], pins: 0 };
 
   const most = worker.core.settings.get("LEGWORK_MAX_STEPS");
   const after = job.handOff?.transcript;

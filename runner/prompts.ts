@@ -59,7 +59,7 @@ const inLanguage = (lang: Lang) => (lang === "en" ? "" : `, in ${LANGUAGE_NAMES[
 /** For a guided model, which has lost sight of the request and its language after a tool's result. */
 export const REMINDERS = {
   noTool: "If you know the answer, say just that, in plain text.",
-  verbatim: "Copy the user's words; do not translate.",
+  inChinese: "Copy the user's Chinese words; do not translate.",
   begin: (part: string) => `Now do this: ${shorten(part, REMINDED_TOKENS)}`,
   goOn: (part: string) => `That worked. Now the rest of this: ${shorten(part, REMINDED_TOKENS)}`,
   next: (name: string) => `That worked. Now do it for ${name}.`,

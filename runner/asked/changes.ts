@@ -73,6 +73,9 @@ export function changesAskedFor(request: string): Change[] {
   return (["move", "edit", "append", "create"] as const).filter(isOrdered);
 }
 
+/** Whether the owner has numbered three or more steps. */
+export const numbersItsSteps = (request: string) => /^[ \t]*3[.)、]/m.test(request.slice(0, LONGEST_READ));
+
 /** A request cut where the owner's own words put its parts in order. */
 export function partsOf(request: string): string[] {
   const cuts = [...ordersIn(ownWordsIn(request)).matchAll(NEXT_PART)];

@@ -33,12 +33,9 @@ export function expectedTools(
   calls: readonly CallRecord[],
 ): Expected | undefined {
   const isStep = request.mark === "pinned";
-  const asked = isStep ? undefined : ASKED_BY_NAME.find(([pattern]) => pattern.test(words))?.[1];
-  if (asked && calls.length === 0) return { tools: [asked], reminder: REMINDERS.verbatim };
-  // The tool has said what was wrong with the call, which a weak model would rather pass on than act on.
-  const [first, second] = calls;
-  if (asked && first?.effectful && first.outcome === "failed" && !second) return { tools: [asked] };
   if (calls.length === 0 && !isStep) {
+    const asked = ASKED_BY_NAME.find(([pattern]) => pattern.test(words))?.[1];
+    if (asked) return { tools: [asked], reminder: /[一-鿿]/.test(words) ? REMINDERS.inChinese : undefined };
     const isKnown = request.message.content.includes(REMEMBERED) || !MAY_NEED_TOOLS.test(words);
     if (isKnown && SHORT_QUESTION.test(words) && pathsIn(words).length === 0)
       return { tools: [], reminder: REMINDERS.noTool };

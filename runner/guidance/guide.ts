@@ -39,9 +39,9 @@ export function guidance(
   if (run.priority === "guest" || !request) return undefined;
   const all = journal.records("work", run.scope.work);
   const calls = all.filter(({ transcript }) => transcript === run.transcript);
-  // A second try cannot tell what the first has left to do, and must not be held to doing it again.
+  // A later run cannot tell what an earlier one has left to do, and must not be held to doing it again.
   const followsEffects = all.some(({ transcript, effectful }) => effectful && transcript !== run.transcript);
-  const expects = followsEffects ? undefined : expectedTools(core, request, wordsOf(request), calls);
+  const expects = expectedTools(core, request, followsEffects ? "" : wordsOf(request), calls);
   const plain = calls.every(({ outcome }) => outcome === "ok");
   if (expects) return { expects, plain };
   if (entries.at(-1)?.message.role !== "tool") return undefined;

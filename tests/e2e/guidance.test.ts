@@ -60,6 +60,22 @@ test("a request's parts are done in the owner's order, in a job that pays for no
   expect(["old.ini", "app.ini"].map(world.read)).toEqual(["debug=true\n", "debug=false\n"]);
 });
 
+test("steps that the owner numbered are planned, and each starts with a call", async () => {
+  const { telegram, model } = await startWorld({ env: { LOCAL_GUIDED: "on", LEGWORK_HANDOFF_ROUND: "1" } });
+  const steps = ["a", "b", "c"].map((name) => ({ task: `Do ${name}`, done_when: "It is done", check: "" }));
+  model.respond((request) => {
+    if (request.decision === "plan") return { json: { name: "Three", steps } };
+    if (request.decision && request.decision !== "action") return undefined;
+    if (resultsIn(request).length > 0) return "Finished.";
+    return act("write_file", { path: "log.txt", content: "x", append: true });
+  });
+  telegram.say("Steps:\n1. a\n2. b\n3. c");
+  await telegram.next(/Done: Three.*log\.txt/s);
+  expect(
+    model.requests.filter((request) => request.decision === "action" && request.last.includes("Your step")),
+  ).toHaveLength(3);
+});
+
 test.each([
   "Don't delete a.txt",
   "Delete a.txt if it is empty",
@@ -91,14 +107,13 @@ test.each([
   expect(model.requests.map(heldTo)).toEqual([["shell"], []]);
 });
 
-test("a reminder whose time was not understood gets one more call, and no more", async () => {
+test("a reminder whose time was refused is not pressed for, or the model would copy an example's", async () => {
   const { telegram, model } = await guided();
-  const unclear = (when: string) => act("set_timer", { when, text: "tea" });
-  const replies = [unclear("soonish"), unclear("whenever"), "When, exactly?"];
+  const replies = [act("set_timer", { when: "soonish", text: "tea" }), "When, exactly?"];
   model.respond(() => replies.shift());
   telegram.say("Remind me to make tea");
   await telegram.next("When, exactly?");
-  expect(model.requests.map(heldTo)).toEqual([["set_timer"], ["set_timer"], []]);
+  expect(model.requests.map(heldTo)).toEqual([["set_timer"], []]);
 });
 
 test("a source that is missing is reported, and nothing is pressed for", async () => {

@@ -14,7 +14,7 @@ const REQUEST = "Total each of these three CSV files and write a summary to summ
 test.each(["Telegram", "ask"])(
   "through %s, three CSV files become a planned job while a question is answered",
   async (door) => {
-    const world = await startLive({ files: CSV_FILES });
+    const world = await startLive({ files: CSV_FILES, env: { LOCAL_GUIDED: "off" } });
     const { said } = world;
     const chat = converse(world);
     const asked = door === "ask" ? world.run(["ask", REQUEST]) : void chat.say(REQUEST);
