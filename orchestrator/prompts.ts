@@ -6,10 +6,15 @@ import * as z from "zod";
 import { paragraphs } from "../core/text.ts";
 import { estimateTokens, shorten, tailOf } from "../core/tokens.ts";
 import type { Lang } from "../core/wording/line.ts";
-import { LANGUAGE_NAMES } from "../runner/prompts.ts";
 import type { CallRecord } from "../runner/runner.ts";
 import { type Job, type Pin, type RequiredTests, unplannedAdditions } from "./job.ts";
 import { type Evidence, isUntouched, numbersOf, type Setback, type Step } from "./step.ts";
+
+const LANGUAGE_NAMES: Record<Lang, string> = {
+  en: "the language of the request",
+  zh: "Traditional Chinese",
+  ja: "Japanese",
+};
 
 const section = (title: string, lines: readonly string[]) => lines.length > 0 && `${title}\n${lines.join("\n")}`;
 

@@ -47,14 +47,9 @@ export const NOTES = {
   stoppedTurn: "(Stopped by the user.)",
 };
 
-export const LANGUAGE_NAMES: Record<Lang, string> = {
-  en: "the language of the request",
-  zh: "Traditional Chinese",
-  ja: "Japanese",
-};
-
 const REMINDED_TOKENS = 80;
-const inLanguage = (lang: Lang) => (lang === "en" ? "" : `, in ${LANGUAGE_NAMES[lang]}`);
+/** Last, and in the language itself: in a chat that was in English, a weak model heeds nothing less. */
+const IN_LANGUAGE: Record<Lang, string> = { en: "", zh: "\n請用繁體中文回答。", ja: "\n日本語で答えてください。" };
 
 /** For a guided model, which has lost sight of the request and its language after a tool's result. */
 export const REMINDERS = {
@@ -64,10 +59,10 @@ export const REMINDERS = {
   goOn: (part: string) => `That worked. Now the rest of this: ${shorten(part, REMINDED_TOKENS)}`,
   next: (name: string) => `That worked. Now do it for ${name}.`,
   mend: (part: string) => `That failed. Mend the cause, and do this: ${shorten(part, REMINDED_TOKENS)}`,
-  admit: (lang: Lang) => `That failed. Briefly tell the user so, and why${inLanguage(lang)}.`,
+  admit: (lang: Lang) => `That failed. Briefly tell the user so, and why.${IN_LANGUAGE[lang]}`,
   // Asked only for "the result", it goes back over the whole chat, and adds to it.
   finish: (request: string, lang: Lang) =>
-    `If that is all, reply briefly${inLanguage(lang)} with the result of only this: ${shorten(request, REMINDED_TOKENS)}`,
+    `If that is all, reply briefly with the result of only this: ${shorten(request, REMINDED_TOKENS)}${IN_LANGUAGE[lang]}`,
 };
 
 /** A miss with no advice is only told to the owner. */
