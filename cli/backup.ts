@@ -22,6 +22,7 @@ import { Secrets } from "../core/secrets.ts";
 import { Settings } from "../core/settings/settings.ts";
 import { DAY_MS } from "../core/time.ts";
 import { realPath } from "../runner/files/exact-path.ts";
+import { isSecretFile } from "../runner/gate/known-places.ts";
 
 const BACKUPS = "backups";
 const SCRATCH = ".scratch-";
@@ -89,6 +90,11 @@ export async function backup(env: Environment, destination?: string): Promise<st
   if (isInWorkspace(env, paths, archive)) {
     throw new SetupError("A backup holds your keys, and the model can read the workspace. Give a place outside it.");
   }
+  if (!isSecretFile(basename(archive)) && !isWithin(realPath(archive), realPath(join(home, BACKUPS)))) {
+    throw new SetupError(
+      `A backup holds your keys, and only its name keeps the model from reading it. Give a folder, ending in /, or a name like legwork-${stamp().slice(0, 8)}-mine.tar.gz.`,
+    );
+  }
   checkDatabase(database);
 
   return inScratch(paths, async (copy) => {
@@ -104,7 +110,8 @@ export async function backup(env: Environment, destination?: string): Promise<st
       });
     }
     mkdirSync(dirname(archive), { recursive: true });
-    const partial = `${archive}.part`;
+    // Its name, too, is one that tools cannot read.
+    const partial = `${archive}.part.tar.gz`;
     try {
       // Made first, so that it is private from its first byte.
       writeFileSync(partial, "", { mode: 0o600 });

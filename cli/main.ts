@@ -62,7 +62,7 @@ program
 program
   .command("backup")
   .description("save a consistent copy of the data and settings, or go back to one")
-  .argument("[destination]", "a file or folder; by default, backups/ in the data folder")
+  .argument("[destination]", "a folder, or a file named legwork-2….tar.gz; by default, backups/ in the data folder")
   .option("--restore <file>", "put this backup in place of the data")
   .action(async (destination: string | undefined, options: { restore?: string }) => {
     const { backup, restore } = await import("./backup.ts");

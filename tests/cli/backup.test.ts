@@ -44,6 +44,10 @@ test("a restore keeps what it replaces, and a broken archive changes nothing", a
   const archive = await backup(world.env);
   await expect(backup(world.env, archive)).rejects.toThrow("was left alone");
   await expect(backup(world.env, "~/legwork/copies/")).rejects.toThrow("the model can read the workspace");
+  await expect(backup(world.env, "~/mine.tar.gz")).rejects.toThrow("only its name keeps the model from reading it");
+  for (const name of ["~/legwork-2027-mine.tar.gz", "~/.legwork/backups/mine.tgz"]) {
+    expect(statSync(await backup(world.env, name)).size).toBeGreaterThan(0);
+  }
   world.write("~/.legwork/.env", "LEGWORK_MAX_STEPS=6\n");
 
   const [cut, foreign] = [join(world.userHome, "cut.tar.gz"), join(world.userHome, "foreign.tar.gz")];

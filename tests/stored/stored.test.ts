@@ -137,7 +137,7 @@ test.each([
   const { world, path, good } = await withChanged(change);
   const bytes = readFileSync(path);
   await expect(world.start()).rejects.toThrow(advice);
-  await expect(backup(world.env, "~/other.tar.gz")).rejects.toThrow(advice);
+  await expect(backup(world.env, "~/other/")).rejects.toThrow(advice);
   expect(readFileSync(path).equals(bytes)).toBe(true);
 
   const aside = await restore(world.env, good);
