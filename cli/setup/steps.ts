@@ -15,7 +15,6 @@ import { DEFAULT_MODEL, isInstalled, sourceOf } from "../../providers/builtin/so
 import { grokProgram, hasSignedIn } from "../../providers/grok-cli/installed.ts";
 import { inspect } from "../../providers/local/inspect.ts";
 import { LocalProvider } from "../../providers/local/provider.ts";
-import { isInTheCloud } from "../../providers/model-names.ts";
 import { firstRoute } from "../../providers/modes.ts";
 import { proveToolCall } from "../../providers/prove.ts";
 import type { Provider } from "../../providers/provider.ts";
@@ -102,7 +101,7 @@ const localFirst = ({ settings }: Core): SettingsPatch =>
 export async function modelsAt(url: string, key?: string): Promise<readonly string[]> {
   const address = SCHEMA.LOCAL_BASE_URL.reader.safeParse(url.trim()).data;
   const found = typeof address === "string" ? await inspect(endpointAt(address, key || undefined)) : undefined;
-  return found?.kind === "inspection" ? found.models.filter((name) => !isInTheCloud(name)) : [];
+  return found?.kind === "inspection" ? found.own : [];
 }
 
 export function useServer(core: Core, server: { url: string; key?: string; model?: string }): Promise<Health> {

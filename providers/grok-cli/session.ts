@@ -16,6 +16,8 @@ import { type Exchange, newsAfter } from "./sequel.ts";
 const CONFIRM_MS = 30_000;
 /** How long to wait for the rest of a round's calls, should the CLI make them one at a time. */
 const STRAGGLER_MS = 300;
+/** After 100 minutes the CLI tells its model that a held call failed, and the model may make it again. */
+const RESUMABLE_MS = 90 * 60_000;
 
 const endingSchema = z.object({
   stopReason: z.string(),
@@ -34,7 +36,7 @@ export class Session implements Listener {
   readonly #serverId = randomUUID();
   #id?: string;
   #tools: readonly ToolSpec[] = [];
-  #last?: Exchange;
+  #last?: Exchange & { at: number };
   /** The request being answered. */
   #waiting?: { call: ProviderCall; settle(result: ProviderResult): void };
   #text = "";
@@ -73,7 +75,8 @@ export class Session implements Listener {
   /** Answers a request that follows on exactly from the last one. Undefined for any other. */
   resume(call: ProviderCall, model: string): Promise<ProviderResult> | undefined {
     if (this.over || this.busy || !this.agent.alive || model !== this.model) return undefined;
-    const news = this.#last && newsAfter(this.#last, call);
+    if (!this.#last || this.core.clock.now() - this.#last.at > RESUMABLE_MS) return undefined;
+    const news = newsAfter(this.#last, call);
     if (!news) return undefined;
     return this.#answering(call, async () => {
       if (news[0]?.role === "user") return this.#prompt(news);
@@ -172,7 +175,7 @@ export class Session implements Listener {
         this.#text = "";
         this.#usage = {};
         if (result.kind === "completion" && !call.schema) {
-          this.#last = { messages: [...call.messages], tools: call.tools, reply: result };
+          this.#last = { messages: [...call.messages], tools: call.tools, reply: result, at: this.core.clock.now() };
         } else if (!this.over) this.end();
         resolve(result);
       };

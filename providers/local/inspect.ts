@@ -9,6 +9,8 @@ export interface Inspection {
   server: ServerKind;
   /** Chat models, those in memory first. */
   models: string[];
+  /** Those that run on the server itself. No other is chosen for the owner. */
+  own: string[];
   factsOf(model: string): Promise<ModelFacts>;
 }
 
@@ -34,12 +36,15 @@ export async function inspect(endpoint: Endpoint, likely?: ServerKind): Promise<
     const asked = new Map<string, Promise<ModelFacts>>();
     const ask = async (model: string) => {
       const [facts, entry] = [await survey?.factsOf(model), listed.find(({ id }) => id === model)];
-      return { ...facts, window: facts?.window ?? entry?.window, parameters: facts?.parameters ?? entry?.parameters };
+      const window = facts?.window ?? (survey?.listsTrainedWindow ? undefined : entry?.window);
+      return { ...facts, window, parameters: facts?.parameters ?? entry?.parameters };
     };
+    const models = listed.map(({ id }) => id).sort((a, b) => isLoaded(b) - isLoaded(a));
     return {
       kind: "inspection",
       server,
-      models: listed.map(({ id }) => id).sort((a, b) => isLoaded(b) - isLoaded(a)),
+      models,
+      own: models.filter((name) => !isInTheCloud(name) && !survey?.remote?.includes(name)),
       factsOf(model) {
         const facts = asked.get(model) ?? ask(model);
         asked.set(model, facts);
@@ -76,8 +81,7 @@ export async function discover(ports = SERVER_KINDS.flatMap((server) => server.p
       if (cause === "bad-key") return [{ url, state: "needs-key", models: [] }];
       return cause === "loading" ? [{ url, state: "loading", models: [] }] : [];
     }
-    const { server } = found;
-    const models = found.models.filter((name) => !isInTheCloud(name));
+    const { server, own: models } = found;
     // Any web server may be on port 8080.
     if (server === OTHER_SERVER && models.length === 0) return [];
     return [{ url, state: "ready", name: server.name, models }];

@@ -1,7 +1,7 @@
 import type { Core } from "../../core/core.ts";
 import { modelFailureLines as lines, type Party } from "../../core/wording/models.ts";
 import { failed, type ModelFailed, type Tier } from "../model.ts";
-import { isInTheCloud, matchModel } from "../model-names.ts";
+import { matchModel } from "../model-names.ts";
 import { causeOf, type Fault, failureOf } from "../wire/fault.ts";
 import { type Endpoint, endpointAt } from "../wire/http.ts";
 import type { Lessons, ModelLessons } from "../wire/lessons.ts";
@@ -77,9 +77,7 @@ export class LocalServer {
     const { server, models } = found;
     const setting = settings.get(SETTING_FOR[role]) ? SETTING_FOR[role] : SETTING_FOR.main;
     const wanted = settings.get(setting);
-    const id = wanted
-      ? this.#named(wanted, setting, found)
-      : this.#unnamed(models.filter((name) => !isInTheCloud(name)));
+    const id = wanted ? this.#named(wanted, setting, found) : this.#unnamed(found.own);
     if (!id) return failed("refused", wanted ? lines.unknownModel(setting, wanted, models) : lines.noModels(party));
 
     const facts = await found.factsOf(id);

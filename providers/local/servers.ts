@@ -17,6 +17,10 @@ export interface ModelFacts {
 export interface Survey {
   /** The models in memory now, where a server has others on disk. */
   loaded?: string[];
+  /** The models whose calls it passes on to another host. */
+  remote?: string[];
+  /** The window in its list of models is the trained one, not the served one. */
+  listsTrainedWindow?: boolean;
   factsOf(model: string): ModelFacts | Promise<ModelFacts>;
 }
 
@@ -61,6 +65,7 @@ const llamaProps = z.object({
   chat_template: z.string().optional(),
   chat_template_caps: z.object({ supports_tools: z.boolean(), supports_tool_calls: z.boolean() }).partial().optional(),
 });
+const routerModels = z.object({ data: z.array(z.object({ id: z.string(), status: z.object({ value: z.string() }) })) });
 
 function llamaFacts(props: z.infer<typeof llamaProps> | undefined): ModelFacts {
   if (!props) return {};
@@ -86,7 +91,12 @@ const llamaCpp: ServerKind = {
     if (props.role !== "router") return { factsOf: () => llamaFacts(props) };
     // A router's own props are dummies. It has real ones for each model, and would load a model just to show them.
     const pathFor = (model: string) => `/props?autoload=false&model=${encodeURIComponent(model)}`;
-    return { factsOf: async (model) => llamaFacts(await read(pathFor(model), llamaProps)) };
+    const models = (await read("/v1/models", routerModels))?.data;
+    return {
+      loaded: models?.filter(({ status }) => ["loaded", "sleeping"].includes(status.value)).map(({ id }) => id),
+      listsTrainedWindow: true,
+      factsOf: async (model) => llamaFacts(await read(pathFor(model), llamaProps)),
+    };
   },
 };
 
@@ -100,6 +110,7 @@ const vllm: ServerKind = {
 };
 
 const ollamaRunning = z.object({ models: z.array(z.object({ name: z.string(), context_length: reported })) });
+const ollamaStored = z.object({ models: z.array(z.object({ name: z.string(), remote_host: z.string().optional() })) });
 const ollamaModel = z.object({
   capabilities: z.array(z.string()).optional(),
   model_info: z.object({ "general.parameter_count": reported }).nullish(),
@@ -117,8 +128,11 @@ const ollama: ServerKind = {
   async survey(read) {
     const running = (await read("/api/ps", ollamaRunning))?.models;
     if (!running) return undefined;
+    // A copy of a cloud model can have any name.
+    const stored = (await read("/api/tags", ollamaStored))?.models;
     return {
       loaded: running.map(({ name }) => name),
+      remote: stored?.filter((model) => model.remote_host).map(({ name }) => name),
       async factsOf(model) {
         const shown = await read("/api/show", ollamaModel, { model });
         return {

@@ -5,7 +5,7 @@ import type { ModelFailed, Tier } from "../model.ts";
 import type { Offer, Provider, ProviderCall, ProviderResult } from "../provider.ts";
 import { causeOf, type Fault, failureOf, refusedPart, windowIn } from "../wire/fault.ts";
 import { type Endpoint, endpointAt } from "../wire/http.ts";
-import { imagesOf, inlineImages } from "../wire/images.ts";
+import { IMAGE_TYPES, imagesOf, inlineImages } from "../wire/images.ts";
 import type { Lessons } from "../wire/lessons.ts";
 import { type Listed, listModels } from "../wire/listing.ts";
 import { alternate } from "../wire/turns.ts";
@@ -17,6 +17,8 @@ const ASSUMED_WINDOW = 131_072;
 const SLOTS = 8;
 /** Reasoning counts against the output limit, and a caller's limit is meant for the answer. */
 const REASONING_TOKENS = 16_000;
+const TAKEN_IMAGES = IMAGE_TYPES.filter((type) => type !== "gif");
+const BAD_IMAGE = /invalid_image|could not process image|not contain a valid JPG/i;
 
 function effortFor({ tier, thinking }: ProviderCall, model: string) {
   if (model.includes("non-reasoning")) return undefined;
@@ -62,14 +64,18 @@ export class XaiProvider implements Provider {
 
   /** Each refusal is answered by one change that is then kept, so the loop ends. */
   async complete(call: ProviderCall): Promise<ProviderResult> {
-    let [relisted, unsealed] = [false, false];
+    let [relisted, unsealed, hasBadImage] = [false, false, false];
     for (;;) {
       const offer = await this.#choose(call.tier);
       if (offer.kind !== "offer") return offer;
       const { model } = offer;
       const lessons = this.lessons.about(this.#endpoint().base, model);
       const options = lessons.accepted(optionsFor(call, model));
-      const result = await this.#send(call, model, options, !lessons.refuses("images"), unsealed);
+      const sees = !lessons.refuses("images");
+      if (!sees && call.messages.some((message) => imagesOf(message).length > 0)) {
+        call.announce(modelNewsLines.cannotSee(model, "GROK_MODEL"));
+      }
+      const result = await this.#send(call, model, options, sees && !hasBadImage, unsealed);
       if (call.signal.aborted) return { kind: "cancelled" };
       if (result.kind === "completion") {
         this.#answersAs.set(model, result.model);
@@ -82,6 +88,8 @@ export class XaiProvider implements Provider {
       if (limit) lessons.learnNumber("window", limit);
       // Reasoning sealed under another key cannot be opened; the conversation can do without it.
       if (/decrypt/i.test(result.text) && !unsealed) unsealed = true;
+      // One damaged or tiny image would otherwise fail every later request of its conversation.
+      else if (BAD_IMAGE.test(result.text) && !hasBadImage) hasBadImage = true;
       else if (lesson && !lessons.refuses(lesson)) lessons.learnRefusal(lesson);
       else if (cause === "no-model" && !relisted) [relisted, this.#listing] = [true, undefined];
       else return failureOf(result, { grok: true }, this.core.secrets, offer.window);
@@ -113,10 +121,7 @@ export class XaiProvider implements Provider {
 
   async #send(call: ProviderCall, model: string, options: object, sees: boolean, unsealed: boolean) {
     const { schema, tools } = call;
-    if (!sees && call.messages.some((message) => imagesOf(message).length > 0)) {
-      call.announce(modelNewsLines.cannotSee(model, "GROK_MODEL"));
-    }
-    const messages = alternate(await inlineImages(call.messages, sees), false);
+    const messages = alternate(await inlineImages(call.messages, sees, TAKEN_IMAGES), false);
     const body = {
       model,
       input: messages.flatMap((message) => inputItems(message, unsealed ? undefined : model)),

@@ -7,7 +7,7 @@ import { reported } from "../wire/listing.ts";
 const TICKS_PER_USD = 1e10;
 
 /** Encrypted reasoning, which only the model that wrote it can read. */
-const sealed = z.object({ sealedBy: z.string(), reasoning: z.array(z.unknown()) });
+const sealed = z.object({ sealedBy: z.string(), reasoning: z.array(z.looseObject({})) });
 
 /** A message as items of the Responses API. `model` is the one whose reasoning goes back with it. */
 export function inputItems(message: Message, model: string | undefined): unknown[] {
@@ -22,7 +22,8 @@ export function inputItems(message: Message, model: string | undefined): unknown
       arguments: written,
     }));
     return [
-      ...(native && native.sealedBy === model ? native.reasoning : []),
+      // `status` comes with an item, and is refused when it goes back.
+      ...(native && native.sealedBy === model ? native.reasoning.map(({ status: _, ...item }) => item) : []),
       ...(content ? [{ role, content }] : []),
       ...calls,
     ];

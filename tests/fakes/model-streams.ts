@@ -60,7 +60,7 @@ export async function streamResponse(response: ServerResponse, answer: FakeAnswe
   if (answer.finish === "cut") return void cut(response);
   const message = { type: "message", role: "assistant", content: [{ type: "output_text", text: answer.text }] };
   const output = [
-    { type: "reasoning", id: `rs_${serial}`, summary: [], encrypted_content: `sealed-${serial}` },
+    { type: "reasoning", id: `rs_${serial}`, status: "completed", summary: [], encrypted_content: `sealed-${serial}` },
     ...(answer.text ? [message] : []),
     ...callsOf(answer, serial).map(({ id, ...call }) => ({ type: "function_call", call_id: id, ...call })),
   ];
