@@ -2,7 +2,7 @@ import { expect, test } from "vitest";
 import { DAY_MS } from "../../core/time.ts";
 import { startLineWorld } from "../fakes/line-world.ts";
 import { gate, pass } from "../fakes/script.ts";
-import { startWorld } from "../fakes/world.ts";
+import { startWorld, until } from "../fakes/world.ts";
 
 test("a LINE answer goes out though the clock was set back while it was written", async () => {
   const { line, model, clock } = await startLineWorld();
@@ -27,8 +27,12 @@ test("a guest is not shut out by the clock being set back", async () => {
 test("LINE's server errors are reported once they have gone on, and only once", async () => {
   const { line, clock, printed } = await startLineWorld();
   const mend = line.fail("/message/reply", { status: 502, message: "Bad Gateway" }, Number.POSITIVE_INFINITY);
+  const tries = () => line.callsTo("/message/reply").length;
+  const reports = () => printed.filter((text) => text.includes("LINE cannot be reached"));
   await line.say("hello");
-  await pass(clock, 1000, () => line.callsTo("/message/reply").length >= 6);
+  // The reply token lasts a minute, so the clock stands still until the answer is on its way.
+  await until(() => tries() >= 2);
+  await pass(clock, 1000, () => tries() >= 6 && reports().length > 0);
   mend();
-  expect(printed.filter((text) => text.includes("LINE cannot be reached"))).toHaveLength(1);
+  expect(reports()).toHaveLength(1);
 });

@@ -339,11 +339,12 @@ onLinux("a watched folder that the owner deletes and makes anew is still covered
   expect(read("diary")).toBe("mine\n");
 });
 
-onLinux("a change is not missed when the system's queue of events overflows", async () => {
+onLinux("a change is not missed when the system's queue of events overflows", async ({ skip }) => {
+  const most = Number(fs.readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8"));
+  skip(most > 100_000, "this system's queue is too long to fill");
   const { sh, begin, settle, at } = setUp(WATCHED);
   sh("touch a b; echo old >quiet");
   const end = await begin("w", { kind: "command", command: "make", needs: [] });
-  const most = Number(fs.readFileSync("/proc/sys/fs/inotify/max_queued_events", "utf8"));
   for (let n = 0; n <= most; n++) fs.chmodSync(at(n % 2 ? "a" : "b"), fs.statSync(at("a")).mode);
   sh("rm quiet");
   end();
