@@ -1,4 +1,4 @@
-// Installs and builds a checkout when it must, so that `npm start` and `npm test` each work alone.
+// Installs when it must, and builds, so that `npm start` and `npm test` each work alone.
 import { spawnSync } from "node:child_process";
 import { existsSync, readFileSync } from "node:fs";
 

@@ -28,8 +28,8 @@ LEGWORK_MODE=local
 \`\`\`
 
 An unknown name or a bad value is reported with the nearest right one, at start and by \`legwork doctor\`. The default
-takes its place, and the service still starts. Each setting is one line, and \`#\` starts a comment only after a space. Secrets are masked in logs and chats,
-and never shown on the page.
+takes its place, and the service still starts. Each setting is one line, and \`#\` starts a comment only after a space.
+Secrets are masked in logs and chats, and never shown on the page.
 `;
 
 function row([name, { kind, fallback, bounds, choices, help }]: [string, Setting<unknown>]): string {

@@ -35,7 +35,7 @@ export const general = {
   ),
   LEGWORK_TZ: zone,
   LEGWORK_PAGE_PORT: whole(8787, [0, 65535], {
-    en: "The tuning page's port on 127.0.0.1; 0 takes any free one.",
-    zh: "調校頁面在 127.0.0.1 的連接埠；0 表示任選可用的。",
+    en: "The tuning page's port on 127.0.0.1; 0 takes any free one. Applies at the next start.",
+    zh: "調校頁面在 127.0.0.1 的連接埠；0 表示任選可用的。重新啟動後生效。",
   }),
 };
