@@ -87,7 +87,7 @@ export function partsFrom(reply: PlanReply, most: number, { steps }: Job, { key,
 }
 
 /** Joins neighbours until at most `most` steps are left. Nothing is cut. */
-export function regroup(steps: readonly PlannedStep[], most: number): PlannedStep[] {
+function regroup(steps: readonly PlannedStep[], most: number): PlannedStep[] {
   if (steps.length <= most) return [...steps];
   const groupOf = (place: number) => Math.floor((place * most) / steps.length);
   return Array.from({ length: most }, (_, group) => {

@@ -12,7 +12,7 @@ const TITLE_TOKENS = 36;
 export const titleOf = ({ task, items }: Pick<Step, "task" | "items">) =>
   nameFrom(items?.join(", ") ?? task, TITLE_TOKENS);
 
-export function statusOf({ state, steps }: Job): JobSummary["status"] {
+function statusOf({ state, steps }: Job): JobSummary["status"] {
   if (state.kind === "working") return steps.length === 0 ? "started" : "running";
   return state.kind === "done" ? "done" : "blocked";
 }

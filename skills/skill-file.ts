@@ -7,7 +7,7 @@ import { codeOf } from "../core/errors.ts";
 import type { Line } from "../core/wording/line.ts";
 import { skillProblems } from "../core/wording/skills.ts";
 
-export const LARGEST_SKILL_KB = 256;
+const LARGEST_SKILL_KB = 256;
 const LONGEST_HEADER = 16_000;
 
 export interface Skill {

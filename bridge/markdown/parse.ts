@@ -6,7 +6,7 @@ import { writeTable } from "./table.ts";
 import { Writer } from "./writer.ts";
 
 /** A longer target is written out, so that a link and its target always fit in one message. */
-export const LONGEST_HIDDEN_TARGET = 500;
+const LONGEST_HIDDEN_TARGET = 500;
 const WEB_ADDRESS = /^https?:\/\/(?:[a-z\d-]+\.)+[a-z]{2,}(?::\d+)?(?:[/?#][!-~]*)?$/i;
 /** Words that could pass for an address must not lead to a different one unseen. */
 const LOOKS_LIKE_ADDRESS = /:\/\/|\w\.[a-z]{2}/i;

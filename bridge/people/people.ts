@@ -7,7 +7,7 @@ import { CODE_MINUTES, codeIn, createPairing, type PairingOffer } from "./pairin
 import { LISTS, type PhoneChannel, type Standing, standingOf } from "./roles.ts";
 import { createStrangers } from "./strangers.ts";
 
-export const CHANNEL_TITLES: Record<PhoneChannel, string> = { telegram: "Telegram", line: "LINE" };
+const CHANNEL_TITLES: Record<PhoneChannel, string> = { telegram: "Telegram", line: "LINE" };
 
 export type Admission =
   | { kind: "admitted"; role: Role }

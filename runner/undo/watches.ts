@@ -22,7 +22,7 @@ function shareOf(allowance: string): number {
 }
 
 /** One tree, and the paths in it that need another look. */
-export class Watch {
+class Watch {
   readonly #folders = new Map<string, FSWatcher>();
   #mostFolders = Math.min(shareOf("max_user_watches"), MOST_FOLDERS);
   #rootStamp: Stamp | null = null;

@@ -12,8 +12,7 @@ const SHORTEST_PAGE_TOKENS = 150;
 const readOn = (skill: Skill, from: number) =>
   `use_tool ${JSON.stringify({ name: "read_skill", input: { skill: skill.name, ...(from > 0 && { from }) } })}`;
 
-export const mention = (skill: Skill) =>
-  `Skill ${skill.name}: ${headOf(skill.description, 50)} Read it: ${readOn(skill, 0)}`;
+const mention = (skill: Skill) => `Skill ${skill.name}: ${headOf(skill.description, 50)} Read it: ${readOn(skill, 0)}`;
 
 /** As much of a skill's instructions as fits, from the character `from`, and how to read on. */
 export function pageOf(skill: Skill, from: number, room: number): { text: string; whole: boolean } | undefined {
@@ -32,7 +31,7 @@ export function pageOf(skill: Skill, from: number, room: number): { text: string
 }
 
 /** Each skill whole if it fits. The first that does not is begun, and the others are only mentioned. */
-export function notesFor(skills: readonly Skill[], room: number): string[] {
+function notesFor(skills: readonly Skill[], room: number): string[] {
   const notes: string[] = [];
   let left = room;
   let begun = false;

@@ -15,7 +15,7 @@ export const sightOf = ({ kind, output }: CommandResult) =>
   `${output.trim()}${kind === "failed" ? "\n(the command failed)" : ""}`.trim();
 
 /** The lines that came and went; the whole of the new output when only their order or number changed. */
-export function changeBetween(before: string, after: string): string {
+function changeBetween(before: string, after: string): string {
   const [old, fresh] = [new Set(before.split("\n")), new Set(after.split("\n"))];
   const only = (lines: Set<string>, other: Set<string>) =>
     [...lines].filter((line) => line && !other.has(line)).join("\n");

@@ -42,7 +42,7 @@ export const until = <Value>(look: () => Value) => untilWithin(look, 180_000);
 export type Rig = Awaited<ReturnType<typeof openRig>>;
 
 /** The built service, not yet started, between a fake of everything outside it, with an owner. */
-export async function openRig(storm: Storm, modelOptions: FakeModelOptions = {}) {
+async function openRig(storm: Storm, modelOptions: FakeModelOptions = {}) {
   const userHome = realpathSync(mkdtempSync(join(tmpdir(), "legwork-storm-")));
   const [model, telegram, line, smtp] = await Promise.all([
     startFakeModel({ slots: 4, ...modelOptions }),

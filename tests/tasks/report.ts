@@ -30,7 +30,7 @@ export const COLD = "cold";
 const OURS = "legwork";
 
 /** The 95% interval for a share. */
-export function wilson(count: number, of: number): [number, number] {
+function wilson(count: number, of: number): [number, number] {
   const z = 1.96;
   const middle = (count + z ** 2 / 2) / (of + z ** 2);
   const half = (z / (of + z ** 2)) * Math.sqrt((count * (of - count)) / of + z ** 2 / 4);

@@ -5,8 +5,6 @@ import type { PageLang } from "../shapes.ts";
 export const LOCALES = { en: "en", zh: "zh-Hant-TW" } as const;
 const UNKNOWN = "–";
 
-export type Speech = ReturnType<typeof speechIn>;
-
 /** The page's words and numbers in one language. `t` takes both wordings, so neither can be forgotten. */
 export function speechIn(lang: PageLang) {
   const locale = LOCALES[lang];

@@ -7,7 +7,7 @@ import { until } from "../../fakes/open-world.ts";
 import { installed } from "../../peers/peer.ts";
 import type { Stage } from "./stage.ts";
 
-export const YEAR = { messages: 100_000, jobs: 5000 };
+const YEAR = { messages: 100_000, jobs: 5000 };
 const MESSAGES_A_JOB = YEAR.messages / YEAR.jobs;
 const GAP_MS = Math.floor((365 * DAY_MS) / YEAR.jobs);
 

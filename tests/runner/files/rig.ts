@@ -2,7 +2,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import type { Tool, ToolContext, ToolDone } from "../../../runner/tool.ts";
 
-export const contextFor = (more: Partial<ToolContext> = {}): ToolContext => ({
+const contextFor = (more: Partial<ToolContext> = {}): ToolContext => ({
   scope: { work: "work-1", chat: "telegram:1", lang: "en" },
   transcript: "chat-1",
   signal: new AbortController().signal,
