@@ -43,7 +43,7 @@ test.skipIf(!LOCAL_BASE_URL)("a first week, in English and in Chinese", async ()
 
   await say("/start");
   expect.soft(await say("When does the plumber come? It's in notes.txt")).toMatch(/Thursday/);
-  await say("Remind me tomorrow at 9 to call the bank");
+  expect.soft(await say("Remind me tomorrow at 9 to call the bank")).toContain("set for tomorrow 09:00");
 
   expect.soft(await after(() => nextDay("Tuesday"), false)).toMatch(/⏰.*bank/i);
   await say("Remember that my bike lock code is 4471");
