@@ -10,14 +10,14 @@ import { FORBIDS_LOOKING } from "./looks.ts";
 import { namedIn, unread } from "./named.ts";
 import { ANY_WORK, LOOKING } from "./tools.ts";
 
+/** Held to a reminder whose time was not given, a model would invent one. */
 const ASKED_BY_NAME: [RegExp, string][] = [
-  [
-    /^(?:please )?remind me (?:in|at|on|to|every|tomorrow|tonight)\b|^[^?？不別謝停消沒]{2,20}提醒我[^?？]*$/i,
-    "set_timer",
-  ],
+  [/^(?:please )?remind me (?=.*(?:\d|\b(?:minutes?|hours?|noon)\b))[^?]*$/i, "set_timer"],
+  [/^(?=.*[\d一二兩三四五六七八九十半] ?[點分個小:])[^?？不別謝停消沒]{0,20}提醒我[^?？]*$/, "set_timer"],
   [/^(?:please )?remember (?:that|my)\b[^?]*$|^請?(?:幫我)?記住[^?？]*$/i, "remember"],
 ];
-const SHORT_QUESTION = /^[^\n]{1,200}[?？]$/;
+/** A yes-or-no question is as likely to be about this computer: "Is nginx up?" */
+const SHORT_QUESTION = /^(?!(?:is|are|did|does|has|how (?:big|large|full)) )[^\n]{1,200}[?？]$/i;
 /** A question with any of these may be about the owner, their computer or the present, or may ask for something. */
 const MAY_NEED_TOOLS =
   /\b(?:I|me|my|our|you|this|these|here|there|files?|folders?|disk|memory|space|running|installed|computer|today|tomorrow|now|latest|current|news|weather|price)\b|https?:|[我你這幫請]|檔案|資料夾|硬碟|電腦|今天|明天|現在|最新|新聞|天氣|價|私|この|今日|ファイル/i;

@@ -53,8 +53,11 @@ export function filesIn(core: Core, folder: string, most: number): Named["files"
 
 export const isFileName = (name: string) => /\.\w+$/.test(name);
 
-export const isNamedBy = (calls: readonly CallRecord[], path: string) =>
-  calls.some(({ input }) => input.includes(basename(path)));
+/** Whole: a call on data.txt does not name a.txt. */
+export function isNamedBy(calls: readonly CallRecord[], path: string): boolean {
+  const textsBefore = ({ input }: CallRecord) => input.split(basename(path)).slice(0, -1);
+  return calls.flatMap(textsBefore).some((before) => !/(?<!\\)[\w-]$/.test(before.slice(-2)));
+}
 
 export const unread = (files: Named["files"], calls: readonly CallRecord[]) =>
   files.map(({ path }) => path).filter((path) => !isNamedBy(calls, path));

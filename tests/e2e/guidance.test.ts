@@ -82,6 +82,8 @@ test.each([
   "Did you delete a.txt?",
   "Don't open a.txt",
   "謝謝你提醒我",
+  "Remind me to make tea",
+  "Remind me in which 2 folders I saved it?",
   "不要把 a.txt 刪掉",
   "a.txt 可以刪掉嗎？",
   "我昨天把 a.txt 刪掉了",
@@ -111,7 +113,7 @@ test("a reminder whose time was refused is not pressed for, or the model would c
   const { telegram, model } = await guided();
   const replies = [act("set_timer", { when: "soonish", text: "tea" }), "When, exactly?"];
   model.respond(() => replies.shift());
-  telegram.say("Remind me to make tea");
+  telegram.say("Remind me at 9 to make tea");
   await telegram.next("When, exactly?");
   expect(model.requests.map(heldTo)).toEqual([["set_timer"], []]);
 });
