@@ -60,6 +60,8 @@ export const REMINDERS = {
   next: (name: string) => `That worked. Now do it for ${name}.`,
   mend: (part: string) => `That failed. Mend the cause, and do this: ${shorten(part, REMINDED_TOKENS)}`,
   admit: (lang: Lang) => `That failed. Briefly tell the user so, and why.${IN_LANGUAGE[lang]}`,
+  carryOn: (request: string, lang: Lang) =>
+    `Nothing has been changed. Now answer this, or do it with a tool: ${shorten(request, REMINDED_TOKENS)}${IN_LANGUAGE[lang]}`,
   // Asked only for "the result", it goes back over the whole chat, and adds to it.
   finish: (request: string, lang: Lang) =>
     `If that is all, reply briefly with the result of only this: ${shorten(request, REMINDED_TOKENS)}${IN_LANGUAGE[lang]}`,

@@ -54,7 +54,7 @@ const CHANGES = {
   create: order(
     "(?:create|make|write)(?=(?: (?!(?:of|about|for|from|on|the|all|my|what|which|down|out)\\b)\\S+){0,3} (?:file|folder)s?\\b| the (?:file|folder) (?:called|named|§))|" +
       "(?:write|save|put)(?= [^.\\n]{0,40}\\b(?:to|in|into|as) (?:\\w+ ){1,3}(?:file|folder)s?\\b)",
-    "(?:建立|新增)(?![的過]|時間|日期)[^。，]{0,20}(?:檔案|資料夾)|§ ?[裡中]?寫(?![了的著得過到有])",
+    "(?<!打)開一?個[^。，]{0,20}資料夾|(?:建立|新增|建一?個)(?![的過]|時間|日期)[^。，]{0,20}(?:檔案|資料夾)|(?:新增|建立?)一個 ?§|§ ?[裡中]?寫(?![了的著得過到有])",
   ),
 };
 

@@ -12,7 +12,8 @@ const NOT_OWN_WORDS =
   /^ {0,3}>.*|^\[.*\]$|```[\s\S]*?```|`[^`\n]*`|"[^"\n]*"|“[^“”\n]*”|「[^「」\n]*」|『[^『』\n]*』|(?<!\w)'[^'\n]*'(?!\w)/gm;
 const QUOTED_NAME = /^.[\w~/.-]+\.\w+.$/;
 /** What follows a blank line, or a colon that leads to neither names nor steps, was pasted in. */
-export const PASTED = /(?<=[^\s_][^\S\n]{0,9})\n\s*\n[\s\S]*|(?<!do th(?:is|ese)|steps|步驟)(?::\s|：)(?!\s*§)[\s\S]*/i;
+export const PASTED =
+  /(?<=[^\s_][^\S\n]{0,9})\n\s*\n[\s\S]*|(?<!do th(?:is|ese)|steps|步驟)(?::\s|：)(?!\s*[請先]?把?\s*§)[\s\S]*/i;
 
 /** The stretches of a sentence in which a verb is forbidden, asked about, or somebody else's. */
 const NO_ORDER = anyOf(

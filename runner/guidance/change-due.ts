@@ -60,7 +60,9 @@ function callsFor(core: Core, part: Part, whole: Named, calls: readonly CallReco
     return kinds === "create" ? { tools: ["write_file", "shell"], paths: { write_file: toWrite } } : ANY_WORK;
   }
 
-  const tools = (part.undone.length > 0 ? part.undone : part.changes).map((kind) => TOOL_FOR[kind]);
+  const makesFolder = toWrite.length === 0 && part.unmade.some((name) => !isFileName(name));
+  const toolFor = (kind: Change) => (kind === "create" && makesFolder ? "shell" : TOOL_FOR[kind]);
+  const tools = (part.undone.length > 0 ? part.undone : part.changes).map(toolFor);
   if (toWrite.length > 0) tools.push("write_file");
   // What it has not seen stays open to it, or it would have to make that up.
   const referred = calls.flatMap(({ output, effectful }) => (effectful ? [] : namedIn(core, output).files));
@@ -77,10 +79,9 @@ function callsFor(core: Core, part: Part, whole: Named, calls: readonly CallReco
 
   if (hasFailed || REWRITES.test(part.words)) tools.push("write_file");
   const toChange = (part.named.files.length > 0 ? part.named : whole).files.map(({ path }) => path);
-  return {
-    tools,
-    paths: { read_file: toRead, edit_file: toChange, write_file: toWrite.length > 0 ? toWrite : toChange },
-  };
+  // A new file whose name is not known must not be steered on to one of its sources.
+  const mayWrite = part.changes.includes("create") ? toWrite : toChange;
+  return { tools, paths: { read_file: toRead, edit_file: toChange, write_file: mayWrite } };
 }
 
 /** Where new files may go: the words do not say whether a bare name is inside a folder that they also name. */

@@ -1,8 +1,10 @@
 /** What the run loop does for a model too weak to steer itself. Guests have no tools, so they get none of it. */
 import { randomBytes } from "node:crypto";
+import type { Lang } from "../../core/wording/line.ts";
 import type { Expected, Message } from "../../providers/model.ts";
 import { LONGEST_READ } from "../asked/orders.ts";
 import { REMINDERS } from "../prompts.ts";
+import type { CallRecord } from "../runner.ts";
 import type { Entry, Progress } from "../transcripts.ts";
 import type { Run, Workshop } from "../workshop.ts";
 import { expectedTools } from "./expectation.ts";
@@ -45,7 +47,11 @@ export function guidance(
   const plain = calls.every(({ outcome }) => outcome === "ok");
   if (expects) return { expects, plain };
   if (entries.at(-1)?.message.role !== "tool") return undefined;
-  const { lang } = run.scope;
-  const reminder = calls.at(-1)?.outcome === "ok" ? REMINDERS.finish(wordsOf(request), lang) : REMINDERS.admit(lang);
-  return { expects: { reminder }, plain: false };
+  return { expects: { reminder: afterResult(wordsOf(request), calls, run.scope.lang) }, plain: false };
+}
+
+/** Asked for the result when it has only looked, it would describe the work as done. */
+function afterResult(words: string, calls: readonly CallRecord[], lang: Lang): string {
+  if (calls.at(-1)?.outcome !== "ok") return REMINDERS.admit(lang);
+  return REMINDERS[calls.some(({ effectful }) => effectful) ? "finish" : "carryOn"](words, lang);
 }

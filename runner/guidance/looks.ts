@@ -37,6 +37,8 @@ export function firstLooks(core: Core, words: string): string[] {
 function missingSource(words: string, missing: readonly string[], changes: readonly Change[]): string[] {
   const first = missing.find(isFileName);
   const [target] = filesAskedFor(words);
-  const mayBeNew = changes.includes("create") || changes.includes("append");
+  // An order that code could not read may be to make that very file.
+  const isUnread = changes.length === 0 && !/[?？]\s*$/.test(words);
+  const mayBeNew = isUnread || changes.includes("create") || changes.includes("append");
   return first && (!mayBeNew || (target !== undefined && target !== first)) ? [first] : [];
 }

@@ -15,7 +15,7 @@ export interface Named {
 
 const MOST_NAMES = 10;
 const FOLDER_NAME =
-  /(?<![\w.~/-])([\w.~/-]+) ?(?:folder\b|directory\b|資料夾|目錄|フォルダ|[裡裏內])|\b(?:folder|directory) (?:called|named) ([\w.~/-]*\w)|(?<![\w./~-])([a-z][\w-]*\/[\w/-]*)(?![\w.]*\.\w)/gi;
+  /(?<![\w.~/-])([\w.~/-]+)(?= ?(?:folder\b|directory\b|資料夾|目錄|フォルダ|[裡裏內]))|\b(?:folder|directory) (?:called|named) ([\w.~/-]*\w)|(?<![\w./~-])([a-z][\w-]*\/[\w/-]*)(?![\w.]*\.\w)/gi;
 /** These come before "folder" without naming one, or hold a slash without being a path. */
 const NO_NAME =
   /^(?:an?|the|my|this|that|each|every|its|their|one|new|own|same|which|separate|another|other|parent|current|whole|entire|empty|right|sub|s|and\/or)$/i;

@@ -22,6 +22,7 @@ test.each([
   ["shops 裡哪一家最便宜", ["north", "south"]],
   ["Read big.txt", []],
   ["How do I write a package.json?", []],
+  ["Knock up a plan.txt for me", []],
 ])("the small files that a request names are read before the first call: %s", async (request, seen) => {
   const files = { "a.txt": "seven", "shops/n.txt": "north", "shops/s.txt": "south", "big.txt": "x ".repeat(5000) };
   const { telegram, model } = await guided(files);
@@ -116,6 +117,18 @@ test("a reminder whose time was refused is not pressed for, or the model would c
   telegram.say("Remind me at 9 to make tea");
   await telegram.next("When, exactly?");
   expect(model.requests.map(heldTo)).toEqual([["set_timer"], []]);
+});
+
+test.each([
+  ["Make a folder called old, then copy a.txt into it", ["shell"]],
+  ["Read a.txt, then create a new file with its gist", ["write_file"]],
+])("what is to be made is never steered on to its source: %s", async (request, tools) => {
+  const { telegram, model } = await guided({ "a.txt": "seven" });
+  model.respond(() => "That is all.");
+  telegram.say(request);
+  await telegram.next("That is all.");
+  expect(heldTo(model.requests[0])).toEqual(tools);
+  expect(JSON.stringify(shapesIn(model.requests[0]))).not.toContain("a.txt");
 });
 
 test("a source that is missing is reported, and nothing is pressed for", async () => {
