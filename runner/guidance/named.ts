@@ -31,12 +31,11 @@ export function namedIn(core: Core, text: string): Named {
 
   for (const names of readings.slice(0, MOST_NAMES)) {
     const places = ["", ...named.folders].flatMap((folder) => names.map((name) => join(folder, name)));
-    const path = places.find((place) => statsOf(core, place));
-    const stats = path === undefined ? undefined : statsOf(core, path);
-    if (path === undefined || !stats) named.missing.push(...names.slice(-1));
-    else if (isListed(path)) continue;
-    else if (stats.isDirectory()) named.folders.push(path);
-    else if (stats.isFile()) named.files.push({ path, bytes: stats.size });
+    const found = firstOnDisk(core, places);
+    if (!found) named.missing.push(...names.slice(-1));
+    else if (isListed(found.path)) continue;
+    else if (found.stats.isDirectory()) named.folders.push(found.path);
+    else if (found.stats.isFile()) named.files.push({ path: found.path, bytes: found.stats.size });
   }
   return { ...named, missing: [...new Set(named.missing)] };
 }
@@ -63,6 +62,14 @@ export const unread = (files: Named["files"], calls: readonly CallRecord[]) =>
   files.map(({ path }) => path).filter((path) => !isNamedBy(calls, path));
 
 export const isInWorkspace = (core: Core, path: string) => isWithin(absolute(core, path), core.workspace);
+
+function firstOnDisk(core: Core, paths: readonly string[]): { path: string; stats: Stats } | undefined {
+  for (const path of paths) {
+    const stats = statsOf(core, path);
+    if (stats) return { path, stats };
+  }
+  return undefined;
+}
 
 function firstEntries(path: string, count: number): string[] {
   const folder = opendirSync(path);

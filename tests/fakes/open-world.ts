@@ -36,13 +36,13 @@ export async function until<Value>(look: () => Value | Promise<Value>, ms = 30_0
   throw new Error(`Never came true: ${look}`);
 }
 
-export async function openWorld(options: WorldOptions = {}) {
-  const userHome = realpathSync(mkdtempSync(join(tmpdir(), "legwork-")));
-  const [home, workspace] = [join(userHome, ".legwork"), join(userHome, "legwork")];
-  const [model, telegram] = await Promise.all([startFakeModel(options.model), startFakeTelegram()]);
-  const clock = new FakeClock();
-  /** Change it before a restart to change the settings. */
-  const env: Record<string, string | undefined> = {
+/** The variables that put Legwork in a home of its own, between the fakes. */
+export function worldEnv(
+  userHome: string,
+  model: { url: string },
+  telegram: { token: string; url: string; ownerId: number },
+) {
+  return {
     PATH: process.env.PATH,
     HOME: userHome,
     LEGWORK_TZ: "UTC",
@@ -51,6 +51,17 @@ export async function openWorld(options: WorldOptions = {}) {
     TELEGRAM_BOT_TOKEN: telegram.token,
     TELEGRAM_API_ROOT: telegram.url,
     TELEGRAM_OWNER_ID: String(telegram.ownerId),
+  };
+}
+
+export async function openWorld(options: WorldOptions = {}) {
+  const userHome = realpathSync(mkdtempSync(join(tmpdir(), "legwork-")));
+  const [home, workspace] = [join(userHome, ".legwork"), join(userHome, "legwork")];
+  const [model, telegram] = await Promise.all([startFakeModel(options.model), startFakeTelegram()]);
+  const clock = new FakeClock();
+  /** Change it before a restart to change the settings. */
+  const env: Record<string, string | undefined> = {
+    ...worldEnv(userHome, model, telegram),
     ...options.env,
   };
   /** What Legwork showed to whoever started it. */

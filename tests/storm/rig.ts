@@ -5,7 +5,7 @@ import { dirname, join } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import { startFakeLine } from "../fakes/line.ts";
 import { type FakeModel, type FakeModelOptions, type FakeRequest, startFakeModel } from "../fakes/model.ts";
-import { until as untilWithin } from "../fakes/open-world.ts";
+import { until as untilWithin, worldEnv } from "../fakes/open-world.ts";
 import { openSmtp } from "../fakes/smtp.ts";
 import { startFakeTelegram } from "../fakes/telegram.ts";
 import { reply, tagsIn } from "./errand.ts";
@@ -51,14 +51,7 @@ async function openRig(storm: Storm, modelOptions: FakeModelOptions = {}) {
     openSmtp(),
   ]);
   const service = new Service(storm.build, userHome, {
-    PATH: process.env.PATH,
-    HOME: userHome,
-    LEGWORK_TZ: "UTC",
-    LEGWORK_PAGE_PORT: "0",
-    LOCAL_BASE_URL: model.url,
-    TELEGRAM_BOT_TOKEN: telegram.token,
-    TELEGRAM_API_ROOT: telegram.url,
-    TELEGRAM_OWNER_ID: String(telegram.ownerId),
+    ...worldEnv(userHome, model, telegram),
     ...line.env,
     ...smtp.env,
   });
