@@ -3,7 +3,7 @@ import { languageOf } from "../core/language.ts";
 import { DAY_MS } from "../core/time.ts";
 import { shorten } from "../core/tokens.ts";
 import type { Lang } from "../core/wording/line.ts";
-import { isOneOff } from "./terminal/chats.ts";
+import { isOneOff } from "./channels/terminal/chats.ts";
 
 /** When more than this was sent since the owner last wrote, the next turn hears only the latest. */
 const MOST_NOTES = 5;

@@ -2,8 +2,8 @@ import { createHash, randomBytes } from "node:crypto";
 import type { Core } from "../core/core.ts";
 import type { Choice, Notice } from "../core/notice.ts";
 import { DAY_MS } from "../core/time.ts";
-import { type Button, channelOf } from "./channel.ts";
-import { bare, isYesOrNo } from "./phrases.ts";
+import { type Button, channelOf } from "./channels/channel.ts";
+import { bare, isYesOrNo } from "./chat/phrases.ts";
 
 const KEPT_DAYS = 90;
 const LONGEST_CHOICE = 200;

@@ -1,6 +1,6 @@
 import type { Core } from "../core/core.ts";
 import type { Notice, Notify } from "../core/notice.ts";
-import type { Button } from "./channel.ts";
+import type { Button } from "./channels/channel.ts";
 import type { Chats } from "./chats.ts";
 import type { Choices } from "./choices.ts";
 

@@ -6,8 +6,8 @@ import type { Notify } from "../core/notice.ts";
 import { isWithin, resolvePath } from "../core/paths.ts";
 import { code } from "../core/wording/line.ts";
 import { defineTool, failed, succeeded, type Tool } from "../runner/tool.ts";
-import { channelOf } from "./channel.ts";
-import { UPLOAD_BYTES, UPLOAD_MEGABYTES } from "./telegram/upload.ts";
+import { channelOf } from "./channels/channel.ts";
+import { UPLOAD_BYTES, UPLOAD_MEGABYTES } from "./channels/telegram/upload.ts";
 
 /** A file goes only to the chat that asked, so reading it is the whole effect. */
 export function sendFileTool(core: Core, notify: Notify): Tool {

@@ -1,6 +1,6 @@
 import { mkdirSync, watch } from "node:fs";
 import { basename } from "node:path";
-import { serveTerminals } from "../bridge/terminal/socket.ts";
+import { serveTerminals } from "../bridge/channels/terminal/socket.ts";
 import { type Core, type CoreOptions, openCore } from "../core/core.ts";
 import { messageOf, SetupError } from "../core/errors.ts";
 import { takeLock } from "../core/lock.ts";

@@ -21,8 +21,8 @@ import { type Environment, isWithin, type Paths, pathsFor, resolvePath } from ".
 import { Secrets } from "../core/secrets.ts";
 import { Settings } from "../core/settings/settings.ts";
 import { DAY_MS } from "../core/time.ts";
-import { realPath } from "../runner/files/exact-path.ts";
-import { isSecretFile } from "../runner/gate/known-places.ts";
+import { realPath } from "../safety/exact-path.ts";
+import { isSecretFile } from "../safety/gate/known-places.ts";
 
 const BACKUPS = "backups";
 const SCRATCH = ".scratch-";

@@ -1,4 +1,4 @@
-import type { Command } from "../bridge/command.ts";
+import type { Command } from "../bridge/chat/command.ts";
 import type { Action } from "../core/notice.ts";
 import type { Line } from "../core/wording/line.ts";
 import type { Briefing } from "../runner/runner.ts";

@@ -1,7 +1,7 @@
 // Every promise rests on storing first, so on a full disk the service does nothing at all. It stops as a kill would
 // have stopped it, waits for room, and recovers in the one way that it always does.
 import { statfsSync } from "node:fs";
-import { TERMINAL_CHAT } from "../bridge/terminal/chats.ts";
+import { TERMINAL_CHAT } from "../bridge/channels/terminal/chats.ts";
 import { sleep } from "../core/clock.ts";
 import type { Core } from "../core/core.ts";
 import { codeOf } from "../core/errors.ts";

@@ -1,5 +1,5 @@
-import type { Channel, ChannelName, Receive } from "../bridge/channel.ts";
-import type { Command } from "../bridge/command.ts";
+import type { Channel, ChannelName, Receive } from "../bridge/channels/channel.ts";
+import type { Command } from "../bridge/chat/command.ts";
 import type { Core } from "../core/core.ts";
 import { messageOf } from "../core/errors.ts";
 import type { SettingName } from "../core/settings/schema.ts";
@@ -29,14 +29,14 @@ const PHONES: Phone[] = [
     needs: ["TELEGRAM_BOT_TOKEN"],
     alsoReads: ["TELEGRAM_API_ROOT"],
     load: async ({ core, commands, langOf }, onReady) =>
-      (await import("../bridge/telegram/channel.ts")).createTelegram(core, { commands, langOf, onReady }),
+      (await import("../bridge/channels/telegram/channel.ts")).createTelegram(core, { commands, langOf, onReady }),
   },
   {
     name: "line",
     needs: ["LINE_CHANNEL_SECRET", "LINE_CHANNEL_ACCESS_TOKEN"],
     alsoReads: ["LINE_PORT", "LINE_API_ROOT"],
     load: async ({ core, langOf }, onReady) =>
-      (await import("../bridge/line/channel.ts")).createLine(core, { langOf, onReady }),
+      (await import("../bridge/channels/line/channel.ts")).createLine(core, { langOf, onReady }),
   },
 ];
 

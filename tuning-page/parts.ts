@@ -1,12 +1,12 @@
-import type { Channels, Health } from "../bridge/channel.ts";
+import type { Channels, Health } from "../bridge/channels/channel.ts";
 import type { People } from "../bridge/people/people.ts";
 import type { Core } from "../core/core.ts";
 import type { SettingsPatch } from "../core/settings/settings.ts";
 import type { Jobs } from "../orchestrator/jobs.ts";
 import type { CallRecords } from "../providers/records.ts";
 import type { Switchboard } from "../providers/switchboard.ts";
-import type { Grants } from "../runner/gate/grants.ts";
 import type { Runner } from "../runner/runner.ts";
+import type { Grants } from "../safety/gate/grants.ts";
 import type { Facts } from "../secretary/memory/facts.ts";
 import type { Timers } from "../secretary/timers/timers.ts";
 import type { SkillLibrary } from "../skills/library.ts";

@@ -7,7 +7,7 @@ import { isWithin } from "../../core/paths.ts";
 import { localDate } from "../../core/time.ts";
 import { inboxLines } from "../../core/wording/inbox.ts";
 import type { Lang, Line } from "../../core/wording/line.ts";
-import { type Attachment, type Channel, type Channels, channelOf } from "../channel.ts";
+import { type Attachment, type Channel, type Channels, channelOf } from "../channels/channel.ts";
 import { safeName } from "./file-name.ts";
 import { transcribe } from "./transcribe.ts";
 

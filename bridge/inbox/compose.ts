@@ -1,6 +1,6 @@
 import { inboxLines } from "../../core/wording/inbox.ts";
 import type { Line } from "../../core/wording/line.ts";
-import type { Heard, Role } from "../channel.ts";
+import type { Heard, Role } from "../channels/channel.ts";
 import type { Fetched } from "./attachments.ts";
 import { isPicture } from "./file-name.ts";
 import type { Gathered } from "./gather.ts";

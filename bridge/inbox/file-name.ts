@@ -1,5 +1,5 @@
 import { extname } from "node:path";
-import type { Attachment } from "../channel.ts";
+import type { Attachment } from "../channels/channel.ts";
 
 /** Well inside the 255 bytes that file systems allow, at four bytes a character. */
 const LONGEST_STEM = 50;

@@ -1,5 +1,5 @@
 import type { Cancel, Clock } from "../../core/clock.ts";
-import type { Heard, IncomingMessage, Role } from "../channel.ts";
+import type { Heard, IncomingMessage, Role } from "../channels/channel.ts";
 import type { Fetched } from "./attachments.ts";
 
 /** How long after one piece the next may still come. An album of known size is worth a longer wait. */

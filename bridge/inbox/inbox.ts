@@ -5,8 +5,15 @@ import { MINUTE_MS } from "../../core/time.ts";
 import { inboxLines } from "../../core/wording/inbox.ts";
 import type { Lang, Line } from "../../core/wording/line.ts";
 import { peopleLines } from "../../core/wording/people.ts";
-import { type ChannelName, type Channels, channelOf, type Heard, type Receive, type Role } from "../channel.ts";
-import type { Outbox } from "../outbox.ts";
+import {
+  type ChannelName,
+  type Channels,
+  channelOf,
+  type Heard,
+  type Receive,
+  type Role,
+} from "../channels/channel.ts";
+import type { Outbox } from "../outbox/outbox.ts";
 import type { People } from "../people/people.ts";
 import { fetchAttachment } from "./attachments.ts";
 import { compose } from "./compose.ts";

@@ -1,6 +1,6 @@
 import type { Core } from "../../core/core.ts";
 import { DAY_MS } from "../../core/time.ts";
-import { type ChannelName, channelOf, type Heard, type Incoming } from "../channel.ts";
+import { type ChannelName, channelOf, type Heard, type Incoming } from "../channels/channel.ts";
 
 /** Longer than a platform redelivers, and shorter than the idle week after which Telegram reuses its ids. */
 const KEY_KEPT_MS = 3 * DAY_MS;

@@ -2,7 +2,7 @@ import * as z from "zod";
 import type { Core } from "../../core/core.ts";
 import { inboxLines } from "../../core/wording/inbox.ts";
 import type { Lang, Line } from "../../core/wording/line.ts";
-import type { Health } from "../channel.ts";
+import type { Health } from "../channels/channel.ts";
 
 /** Just inside the five minutes after which `fetch` itself gives up. */
 const LONGEST_WAIT_MS = 280_000;

@@ -1,7 +1,7 @@
 import { renderUnicodeCompact } from "uqr";
 import type { Core } from "../../core/core.ts";
 import { peopleLines } from "../../core/wording/people.ts";
-import { addressOf, type ChannelName, channelOf, type Incoming, type Role } from "../channel.ts";
+import { addressOf, type ChannelName, channelOf, type Incoming, type Role } from "../channels/channel.ts";
 import { createGuestLimit } from "./guest-limit.ts";
 import { CODE_MINUTES, codeIn, createPairing, type PairingOffer } from "./pairing.ts";
 import { LISTS, type PhoneChannel, type Standing, standingOf } from "./roles.ts";

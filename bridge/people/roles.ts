@@ -1,5 +1,5 @@
 import type { SettingName } from "../../core/settings/schema.ts";
-import type { ChannelName, Incoming, Role } from "../channel.ts";
+import type { ChannelName, Incoming, Role } from "../channels/channel.ts";
 
 /** The channels that anyone in the world can write to. The terminal is only ever the owner. */
 export type PhoneChannel = Exclude<ChannelName, "terminal">;

@@ -1,14 +1,14 @@
 import { accessSync, constants, statfsSync, statSync } from "node:fs";
 import { quote } from "shell-quote";
-import type { Health } from "../../bridge/channel.ts";
-import { diagnoseTelegram } from "../../bridge/telegram/diagnose.ts";
+import type { Health } from "../../bridge/channels/channel.ts";
+import { diagnoseTelegram } from "../../bridge/channels/telegram/diagnose.ts";
 import type { Core } from "../../core/core.ts";
 import { checkDatabase } from "../../core/database.ts";
 import { sizeOf } from "../../core/wording/builtin.ts";
 import { grokCliReady } from "../../providers/grok-cli/installed.ts";
-import { describeBroken, PolicyFiles } from "../../runner/gate/policy.ts";
-import { McpServers } from "../../runner/mcp/servers.ts";
+import { describeBroken, PolicyFiles } from "../../safety/gate/policy.ts";
 import { SkillLibrary } from "../../skills/library.ts";
+import { McpServers } from "../../tools/mcp/servers.ts";
 import { modelsFeature } from "../features/models.ts";
 import { isRunning } from "../running.ts";
 import { textOf } from "../setup/screen.ts";

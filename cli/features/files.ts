@@ -1,7 +1,7 @@
-import { readFileTool } from "../../runner/files/read-file.ts";
-import { searchFilesTool } from "../../runner/files/search-files.ts";
-import { SeenFiles } from "../../runner/files/seen-files.ts";
-import { editFileTool, writeFileTool } from "../../runner/files/write-file.ts";
+import { readFileTool } from "../../tools/files/read-file.ts";
+import { searchFilesTool } from "../../tools/files/search-files.ts";
+import { SeenFiles } from "../../tools/files/seen-files.ts";
+import { editFileTool, writeFileTool } from "../../tools/files/write-file.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 

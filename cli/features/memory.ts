@@ -1,4 +1,4 @@
-import { memoryActions, memoryCommand } from "../../bridge/commands/memory.ts";
+import { memoryActions, memoryCommand } from "../../bridge/chat/commands/memory.ts";
 import { memoryBriefing } from "../../secretary/memory/briefing.ts";
 import { Facts } from "../../secretary/memory/facts.ts";
 import { History } from "../../secretary/memory/history.ts";

@@ -1,6 +1,6 @@
-import { modeCommand } from "../../bridge/commands/mode.ts";
-import { modelCommand } from "../../bridge/commands/model.ts";
-import { thinkingCommand } from "../../bridge/commands/thinking.ts";
+import { modeCommand } from "../../bridge/chat/commands/mode.ts";
+import { modelCommand } from "../../bridge/chat/commands/model.ts";
+import { thinkingCommand } from "../../bridge/chat/commands/thinking.ts";
 import type { Core } from "../../core/core.ts";
 import type { Notify } from "../../core/notice.ts";
 import type { Lang } from "../../core/wording/line.ts";

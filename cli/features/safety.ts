@@ -1,17 +1,17 @@
-import { grantsCommand, REVOKE_ACTION, revokeAction } from "../../bridge/commands/grants.ts";
+import { grantsCommand, REVOKE_ACTION, revokeAction } from "../../bridge/chat/commands/grants.ts";
 import type { Core } from "../../core/core.ts";
 import type { Notify } from "../../core/notice.ts";
 import { safetyLines } from "../../core/wording/safety.ts";
 import type { Confinement } from "../../runner/confinement.ts";
-import { OwnersGate } from "../../runner/gate/gate.ts";
-import { Grants } from "../../runner/gate/grants.ts";
-import { describeBroken, PolicyFiles } from "../../runner/gate/policy.ts";
-import { WAITING_ACTION, WaitingQuestions } from "../../runner/gate/waiting.ts";
-import { Sandbox, type SandboxHealth } from "../../runner/sandbox/sandbox.ts";
-import { Commands } from "../../runner/shell/commands.ts";
-import { shellTool } from "../../runner/shell/shell.ts";
-import { openConfinement } from "../../runner/shell/unattended.ts";
 import type { Gate } from "../../runner/tool.ts";
+import { OwnersGate } from "../../safety/gate/gate.ts";
+import { Grants } from "../../safety/gate/grants.ts";
+import { describeBroken, PolicyFiles } from "../../safety/gate/policy.ts";
+import { WAITING_ACTION, WaitingQuestions } from "../../safety/gate/waiting.ts";
+import { Sandbox, type SandboxHealth } from "../../safety/sandbox/sandbox.ts";
+import { Commands } from "../../tools/shell/commands.ts";
+import { shellTool } from "../../tools/shell/shell.ts";
+import { openConfinement } from "../../tools/shell/unattended.ts";
 import type { Feature } from "../feature.ts";
 
 export interface Safety extends Feature {

@@ -1,4 +1,4 @@
-import { skillsCommand } from "../../bridge/commands/skills.ts";
+import { skillsCommand } from "../../bridge/chat/commands/skills.ts";
 import type { Cancel } from "../../core/clock.ts";
 import { skillBriefing } from "../../secretary/skills/briefing.ts";
 import { readSkillTool, saveSkillTool } from "../../secretary/skills/tools.ts";

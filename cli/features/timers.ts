@@ -1,4 +1,4 @@
-import { timersActions, timersCommand } from "../../bridge/commands/timers.ts";
+import { timersActions, timersCommand } from "../../bridge/chat/commands/timers.ts";
 import { timerLines } from "../../core/wording/timers.ts";
 import { spokenTime } from "../../secretary/local-time.ts";
 import { remind, reminderActions, startTask, type Tasks } from "../../secretary/timers/firing.ts";

@@ -1,6 +1,6 @@
-import { undoCommand } from "../../bridge/commands/undo.ts";
+import { undoCommand } from "../../bridge/chat/commands/undo.ts";
 import type { Changes } from "../../runner/confinement.ts";
-import { Checkpoints } from "../../runner/undo/checkpoints.ts";
+import { Checkpoints } from "../../safety/undo/checkpoints.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 

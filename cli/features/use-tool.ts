@@ -1,8 +1,8 @@
 import { mcpLines } from "../../core/wording/mcp.ts";
-import { McpServers } from "../../runner/mcp/servers.ts";
-import { McpTools } from "../../runner/mcp/tools.ts";
 import type { Tool } from "../../runner/tool.ts";
-import { useTool } from "../../runner/use-tool.ts";
+import { McpServers } from "../../tools/mcp/servers.ts";
+import { McpTools } from "../../tools/mcp/tools.ts";
+import { useTool } from "../../tools/use-tool.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 

@@ -1,5 +1,5 @@
-import { webFetchTool } from "../../runner/web/fetch-tool.ts";
-import { webSearchTool } from "../../runner/web/search.ts";
+import { webFetchTool } from "../../tools/web/fetch-tool.ts";
+import { webSearchTool } from "../../tools/web/search.ts";
 import type { Feature } from "../feature.ts";
 import type { Parts } from "../parts.ts";
 

@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Health } from "../../bridge/channel.ts";
+import type { Health } from "../../bridge/channels/channel.ts";
 import type { Core } from "../../core/core.ts";
 import { SetupError } from "../../core/errors.ts";
 import { sizeOf } from "../../core/wording/builtin.ts";

@@ -1,5 +1,5 @@
 import * as clack from "@clack/prompts";
-import type { Health } from "../../bridge/channel.ts";
+import type { Health } from "../../bridge/channels/channel.ts";
 import type { Lang, Line } from "../../core/wording/line.ts";
 import { wizardLines as lines } from "../../core/wording/setup.ts";
 import { displayOf, printable } from "../terminal/display.ts";

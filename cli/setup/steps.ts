@@ -1,7 +1,7 @@
 // The steps of set-up, for the terminal and the page alike. Each tries what it is given, and saves only what works.
 import { statSync } from "node:fs";
 import { join } from "node:path";
-import type { Health } from "../../bridge/channel.ts";
+import type { Health } from "../../bridge/channels/channel.ts";
 import { checkTranscriber } from "../../bridge/inbox/transcribe.ts";
 import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
@@ -22,9 +22,9 @@ import type { Switchboard } from "../../providers/switchboard.ts";
 import { endpointAt } from "../../providers/wire/http.ts";
 import { Lessons } from "../../providers/wire/lessons.ts";
 import { XaiProvider } from "../../providers/xai/provider.ts";
-import { Sandbox } from "../../runner/sandbox/sandbox.ts";
-import { searchEngineName, searchWeb } from "../../runner/web/search.ts";
+import { Sandbox } from "../../safety/sandbox/sandbox.ts";
 import { diagnoseMail } from "../../secretary/mail/delivery.ts";
+import { searchEngineName, searchWeb } from "../../tools/web/search.ts";
 
 export { discover as findServers } from "../../providers/local/inspect.ts";
 export { hasModel } from "./first-run.ts";
@@ -179,7 +179,7 @@ export function useZone(core: Core, zone: string): Promise<Health> {
 
 export function useTelegram(core: Core, token: string): Promise<Health & { username?: string }> {
   return saveIfWorks(core, { TELEGRAM_BOT_TOKEN: token }, async (trial) =>
-    (await import("../../bridge/telegram/diagnose.ts")).diagnoseTelegram(trial),
+    (await import("../../bridge/channels/telegram/diagnose.ts")).diagnoseTelegram(trial),
   );
 }
 
@@ -195,7 +195,7 @@ export const OPTIONAL_STEPS = {
   line: {
     settings: ["LINE_CHANNEL_SECRET", "LINE_CHANNEL_ACCESS_TOKEN", "LINE_PUBLIC_URL"],
     needs: [["LINE_CHANNEL_SECRET"], ["LINE_CHANNEL_ACCESS_TOKEN"]],
-    check: async (core) => (await import("../../bridge/line/diagnose.ts")).checkAccessToken(core),
+    check: async (core) => (await import("../../bridge/channels/line/diagnose.ts")).checkAccessToken(core),
   },
   voice: { settings: ["TRANSCRIBE_URL", "TRANSCRIBE_API_KEY"], needs: [["TRANSCRIBE_URL"]], check: checkTranscriber },
   search: {

@@ -1,6 +1,6 @@
 import { createInterface } from "node:readline";
-import type { Shown } from "../../bridge/terminal/channel.ts";
-import { newOneOffChat } from "../../bridge/terminal/chats.ts";
+import type { Shown } from "../../bridge/channels/terminal/channel.ts";
+import { newOneOffChat } from "../../bridge/channels/terminal/chats.ts";
 import { SetupError } from "../../core/errors.ts";
 import type { Environment } from "../../core/paths.ts";
 import { terminalLines } from "../../core/wording/terminal.ts";

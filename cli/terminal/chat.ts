@@ -1,7 +1,7 @@
 import { clearLine, createInterface, cursorTo } from "node:readline";
 import { styleText } from "node:util";
-import type { TerminalEvent } from "../../bridge/terminal/channel.ts";
-import { TERMINAL_CHAT } from "../../bridge/terminal/chats.ts";
+import type { TerminalEvent } from "../../bridge/channels/terminal/channel.ts";
+import { TERMINAL_CHAT } from "../../bridge/channels/terminal/chats.ts";
 import type { Environment } from "../../core/paths.ts";
 import { terminalLines } from "../../core/wording/terminal.ts";
 import { askedToStop } from "../signals.ts";

@@ -1,7 +1,7 @@
 import { stripVTControlCharacters } from "node:util";
-import { parseMarkdown } from "../../bridge/markdown/parse.ts";
-import { toPlain } from "../../bridge/markdown/rich-text.ts";
-import type { Shown } from "../../bridge/terminal/channel.ts";
+import { parseMarkdown } from "../../bridge/channels/markdown/parse.ts";
+import { toPlain } from "../../bridge/channels/markdown/rich-text.ts";
+import type { Shown } from "../../bridge/channels/terminal/channel.ts";
 import { type Environment, pathsFor } from "../../core/paths.ts";
 import { Secrets } from "../../core/secrets.ts";
 import { Settings } from "../../core/settings/settings.ts";

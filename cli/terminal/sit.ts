@@ -1,6 +1,6 @@
 import { setTimeout } from "node:timers/promises";
-import type { Seat, TerminalEvent } from "../../bridge/terminal/channel.ts";
-import { sitRemotely } from "../../bridge/terminal/socket.ts";
+import type { Seat, TerminalEvent } from "../../bridge/channels/terminal/channel.ts";
+import { sitRemotely } from "../../bridge/channels/terminal/socket.ts";
 import { type Environment, pathsFor } from "../../core/paths.ts";
 import { outliveStrayErrors } from "../signals.ts";
 

@@ -8,7 +8,7 @@ import { filesAskedFor } from "../asked/files.ts";
 import { asksOfThePast } from "../asked/questions.ts";
 import type { Scope } from "../scope.ts";
 import type { Effect, Receipt, ToolDone } from "../tool.ts";
-import { withSchemes } from "../web/typed.ts";
+import { withSchemes } from "./typed-urls.ts";
 
 /** Past this, a listing's paths are not stored; nearly all of them exist, and ground themselves. */
 const MOST_PER_RESULT = 2000;

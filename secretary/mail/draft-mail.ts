@@ -1,8 +1,8 @@
 import * as z from "zod";
 import type { Core } from "../../core/core.ts";
-import { readWhole } from "../../runner/files/exact-path.ts";
-import { explain, type Files, locate, oncePerCall } from "../../runner/files/file-tool.ts";
 import { defineTool, failed, succeeded, type Tool } from "../../runner/tool.ts";
+import { readWhole } from "../../safety/exact-path.ts";
+import { explain, type Files, locate, oncePerCall } from "../../tools/files/file-tool.ts";
 import { senderOf } from "./delivery.ts";
 import type { Drafts } from "./drafts.ts";
 import { type Letter, oneLine, readAddresses, recipientsOf, shown, visible } from "./letter.ts";

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import * as z from "zod";
-import { sizeOf } from "../../runner/files/file-tool.ts";
+import { sizeOf } from "../../core/text.ts";
 
 export interface Address {
   name: string;

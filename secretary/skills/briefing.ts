@@ -1,8 +1,8 @@
 import { dirname } from "node:path";
 import type { Settings } from "../../core/settings/settings.ts";
 import { estimateTokens, headOf } from "../../core/tokens.ts";
-import { namesIn } from "../../runner/files/exact-path.ts";
 import type { Briefing } from "../../runner/runner.ts";
+import { namesIn } from "../../safety/exact-path.ts";
 import type { SkillLibrary } from "../../skills/library.ts";
 import { readSkillText, type Skill } from "../../skills/skill-file.ts";
 

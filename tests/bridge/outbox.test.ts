@@ -1,7 +1,7 @@
 import { setImmediate } from "node:timers/promises";
 import { expect, onTestFinished, test } from "vitest";
-import type { Channel, ChannelName, Delivery, Ledger, Outgoing } from "../../bridge/channel.ts";
-import { createOutbox } from "../../bridge/outbox.ts";
+import type { Channel, ChannelName, Delivery, Ledger, Outgoing } from "../../bridge/channels/channel.ts";
+import { createOutbox } from "../../bridge/outbox/outbox.ts";
 import type { Notice } from "../../core/notice.ts";
 import { testCore } from "../fakes/core.ts";
 

@@ -1,6 +1,6 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { commandIn, controlIn, standsAlone } from "../../bridge/phrases.ts";
+import { commandIn, controlIn, standsAlone } from "../../bridge/chat/phrases.ts";
 
 const jobs = (...names: string[]) => names.map((name) => ({ name }));
 

@@ -49,7 +49,7 @@ test("a small model's names for things work, and a search keeps out of secrets",
 });
 
 test("the built product reads a PDF", async () => {
-  const invoice = readFileSync(new URL("../runner/files/samples/invoice.pdf", import.meta.url));
+  const invoice = readFileSync(new URL("../tools/files/samples/invoice.pdf", import.meta.url));
   const world = await startWorld({ process: true, files: { "invoice.pdf": invoice } });
   expect(await turn(world, "read_file", { path: "invoice.pdf" })).toContain("Total 1,250");
 });

@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { newOneOffChat } from "../../bridge/terminal/chats.ts";
+import { newOneOffChat } from "../../bridge/channels/terminal/chats.ts";
 import { call } from "../fakes/script.ts";
 import { startSite } from "../fakes/site.ts";
 import { startWorld, until, type World } from "../fakes/world.ts";

@@ -6,10 +6,10 @@ import { modelsFeature } from "../../cli/features/models.ts";
 import { type Core, openCore } from "../../core/core.ts";
 import type { Notice } from "../../core/notice.ts";
 import type { NewJob } from "../../orchestrator/jobs.ts";
-import { askOwner } from "../../runner/ask-owner.ts";
 import { BuiltInRunner } from "../../runner/built-in.ts";
 import type { Confinement } from "../../runner/confinement.ts";
 import { defineTool, succeeded } from "../../runner/tool.ts";
+import { askOwner } from "../../tools/ask-owner.ts";
 import { testCore } from "../fakes/core.ts";
 import { startFakeModel } from "../fakes/model.ts";
 

@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { commandIn, controlIn, standsAlone } from "../../bridge/phrases.ts";
+import { commandIn, controlIn, standsAlone } from "../../bridge/chat/phrases.ts";
 import { languageOf } from "../../core/language.ts";
 import { digestOf } from "../../runner/compaction/digest.ts";
 import { Evidence } from "../../runner/grounding/evidence.ts";

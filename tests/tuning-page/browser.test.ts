@@ -5,7 +5,7 @@ import { join } from "node:path";
 import type { Browser, Page } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { DAY_MS } from "../../core/time.ts";
-import { Grants } from "../../runner/gate/grants.ts";
+import { Grants } from "../../safety/gate/grants.ts";
 import { startFakeLine } from "../fakes/line.ts";
 import { startLineWorld } from "../fakes/line-world.ts";
 import { startFakeModel } from "../fakes/model.ts";

@@ -2,7 +2,7 @@
 import { join } from "node:path";
 import { servePage } from "../../cli/page.ts";
 import { DAY_MS, HOUR_MS, MINUTE_MS } from "../../core/time.ts";
-import { Grants } from "../../runner/gate/grants.ts";
+import { Grants } from "../../safety/gate/grants.ts";
 import { startFakeLine } from "../fakes/line.ts";
 import { openWorld } from "../fakes/open-world.ts";
 import { launchChromium } from "./chromium.ts";

@@ -2,7 +2,7 @@
 import { mkdirSync, renameSync } from "node:fs";
 import { basename, dirname, join } from "node:path";
 import * as z from "zod";
-import { describeNeed } from "../../runner/gate/questions.ts";
+import { describeNeed } from "../../safety/gate/questions.ts";
 import { LONGEST_BRIEF, LONGEST_FACT, MOST_FACTS } from "../../secretary/memory/facts.ts";
 import { scheduleOf } from "../../secretary/timers/describe.ts";
 import { readSkillText, type Skill } from "../../skills/skill-file.ts";

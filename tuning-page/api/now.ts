@@ -1,5 +1,5 @@
-import type { Channel } from "../../bridge/channel.ts";
-import type { LineChannel } from "../../bridge/line/channel.ts";
+import type { Channel } from "../../bridge/channels/channel.ts";
+import type { LineChannel } from "../../bridge/channels/line/channel.ts";
 import { sleep } from "../../core/clock.ts";
 import { modeLines } from "../../core/wording/models.ts";
 import type { PageParts } from "../parts.ts";

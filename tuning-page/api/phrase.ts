@@ -1,5 +1,5 @@
-import type { Health } from "../../bridge/channel.ts";
-import { parseMarkdown } from "../../bridge/markdown/parse.ts";
+import type { Health } from "../../bridge/channels/channel.ts";
+import { parseMarkdown } from "../../bridge/channels/markdown/parse.ts";
 import type { Core } from "../../core/core.ts";
 import type { Checked, PageLang, Phrase } from "../shapes.ts";
 

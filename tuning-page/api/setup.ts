@@ -1,6 +1,6 @@
 import { encode } from "uqr";
 import * as z from "zod";
-import type { Health } from "../../bridge/channel.ts";
+import type { Health } from "../../bridge/channels/channel.ts";
 import type { FirstRun, PageParts } from "../parts.ts";
 import type { Pairing, SetupView } from "../shapes.ts";
 import { checkedOf } from "./phrase.ts";

@@ -3,7 +3,7 @@ import { basename, join } from "node:path";
 import { setImmediate } from "node:timers/promises";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Attachment } from "../../../bridge/channel.ts";
+import type { Attachment } from "../../../bridge/channels/channel.ts";
 import { safeName } from "../../../bridge/inbox/file-name.ts";
 import { until } from "../../fakes/open-world.ts";
 import { inboxRig, stalled } from "./rig.ts";

@@ -1,5 +1,5 @@
 import { onTestFinished } from "vitest";
-import type { Channel, Heard, Incoming, IncomingMessage } from "../../../bridge/channel.ts";
+import type { Channel, Heard, Incoming, IncomingMessage } from "../../../bridge/channels/channel.ts";
 import { createInbox } from "../../../bridge/inbox/inbox.ts";
 import { createPeople } from "../../../bridge/people/people.ts";
 import type { Notice } from "../../../core/notice.ts";

@@ -1,9 +1,9 @@
 import { createServer } from "node:net";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import type { Outgoing } from "../../../bridge/channel.ts";
-import { messagesOf, pack, render } from "../../../bridge/line/batch.ts";
-import { mayPush } from "../../../bridge/line/policy.ts";
+import type { Outgoing } from "../../../bridge/channels/channel.ts";
+import { messagesOf, pack, render } from "../../../bridge/channels/line/batch.ts";
+import { mayPush } from "../../../bridge/channels/line/policy.ts";
 import { FakeClock } from "../../fakes/clock.ts";
 import { hasLineSpecs, messagesViolation, requestViolation } from "../../fakes/line-rules.ts";
 import { hasMarkdownSpecs, lostWords, markdownExamples } from "../../fakes/markdown-examples.ts";

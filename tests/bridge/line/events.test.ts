@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readEvent } from "../../../bridge/line/events.ts";
-import { unpreviewed } from "../../../bridge/line/previews.ts";
+import { readEvent } from "../../../bridge/channels/line/events.ts";
+import { unpreviewed } from "../../../bridge/channels/line/previews.ts";
 
 const read = (message: object) =>
   readEvent({ type: "message", source: { userId: "U1" }, message: { id: "1", ...message } }, () => undefined);

@@ -1,9 +1,9 @@
 import { buffer } from "node:stream/consumers";
 import nock from "nock";
 import { afterAll, beforeAll, expect, test, vi } from "vitest";
-import type { Outgoing } from "../../../bridge/channel.ts";
-import { createLine } from "../../../bridge/line/channel.ts";
-import { checkAccessToken } from "../../../bridge/line/diagnose.ts";
+import type { Outgoing } from "../../../bridge/channels/channel.ts";
+import { createLine } from "../../../bridge/channels/line/channel.ts";
+import { checkAccessToken } from "../../../bridge/channels/line/diagnose.ts";
 import { testCore } from "../../fakes/core.ts";
 import { UUID } from "../../fakes/line-rules.ts";
 

@@ -1,6 +1,6 @@
 import { expect, onTestFinished } from "vitest";
-import { createLine, type LineOptions } from "../../../bridge/line/channel.ts";
-import { createOutbox } from "../../../bridge/outbox.ts";
+import { createLine, type LineOptions } from "../../../bridge/channels/line/channel.ts";
+import { createOutbox } from "../../../bridge/outbox/outbox.ts";
 import type { Notice } from "../../../core/notice.ts";
 import { testCore } from "../../fakes/core.ts";
 import { startFakeLine } from "../../fakes/line.ts";

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { Tokenizer } from "marked";
 import { expect, test, vi } from "vitest";
-import { parseMarkdown } from "../../../bridge/markdown/parse.ts";
-import { toPlain } from "../../../bridge/markdown/rich-text.ts";
+import { parseMarkdown } from "../../../bridge/channels/markdown/parse.ts";
+import { toPlain } from "../../../bridge/channels/markdown/rich-text.ts";
 import { block, code, plain } from "../../../core/wording/line.ts";
 
 const styled = (markdown: string) => {

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { parseMarkdown } from "../../../bridge/markdown/parse.ts";
-import { type RichText, toPlain } from "../../../bridge/markdown/rich-text.ts";
-import { split } from "../../../bridge/markdown/split.ts";
+import { parseMarkdown } from "../../../bridge/channels/markdown/parse.ts";
+import { type RichText, toPlain } from "../../../bridge/channels/markdown/rich-text.ts";
+import { split } from "../../../bridge/channels/markdown/split.ts";
 
 const FAMILY = "👨‍👩‍👧‍👦";
 const fragment = fc.constantFrom(

@@ -1,7 +1,7 @@
 import { buffer } from "node:stream/consumers";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { readUpdate } from "../../../bridge/telegram/update.ts";
+import { readUpdate } from "../../../bridge/channels/telegram/update.ts";
 import type { SayOptions } from "../../fakes/telegram.ts";
 import { telegramRig } from "./rig.ts";
 

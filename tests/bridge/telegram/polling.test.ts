@@ -1,5 +1,5 @@
 import { expect, test, vi } from "vitest";
-import { diagnoseTelegram } from "../../../bridge/telegram/diagnose.ts";
+import { diagnoseTelegram } from "../../../bridge/channels/telegram/diagnose.ts";
 import { FakeClock } from "../../fakes/clock.ts";
 import { telegramRig } from "./rig.ts";
 

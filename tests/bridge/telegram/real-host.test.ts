@@ -1,8 +1,8 @@
 import { text } from "node:stream/consumers";
 import nock from "nock";
 import { expect, onTestFinished, test, vi } from "vitest";
-import type { Incoming, Ledger } from "../../../bridge/channel.ts";
-import { createTelegram } from "../../../bridge/telegram/channel.ts";
+import type { Incoming, Ledger } from "../../../bridge/channels/channel.ts";
+import { createTelegram } from "../../../bridge/channels/telegram/channel.ts";
 import { testCore } from "../../fakes/core.ts";
 
 test("with only a token set, requests go to Telegram's own addresses", async () => {

@@ -1,7 +1,7 @@
 import { onTestFinished } from "vitest";
-import type { Incoming, Receive } from "../../../bridge/channel.ts";
-import { createOutbox } from "../../../bridge/outbox.ts";
-import { createTelegram, type TelegramOptions } from "../../../bridge/telegram/channel.ts";
+import type { Incoming, Receive } from "../../../bridge/channels/channel.ts";
+import { createTelegram, type TelegramOptions } from "../../../bridge/channels/telegram/channel.ts";
+import { createOutbox } from "../../../bridge/outbox/outbox.ts";
 import type { Notice } from "../../../core/notice.ts";
 import { testCore } from "../../fakes/core.ts";
 import { startFakeTelegram } from "../../fakes/telegram.ts";

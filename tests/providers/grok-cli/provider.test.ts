@@ -10,7 +10,7 @@ import type { ProviderCall } from "../../../providers/provider.ts";
 import { testCore } from "../../fakes/core.ts";
 import { INSTALLED, installFakeGrok } from "../../fakes/grok.ts";
 import { until } from "../../fakes/open-world.ts";
-import { isRunning } from "../../runner/web/calling.ts";
+import { isRunning } from "../../tools/web/calling.ts";
 
 const tools = [{ name: "read_file", description: "Read a file.", parameters: { type: "object" } }];
 const user = (content: string): Message => ({ role: "user", content });

@@ -7,7 +7,7 @@ import type { Parts } from "../../../cli/parts.ts";
 import type { Notice } from "../../../core/notice.ts";
 import { diagnoseMail } from "../../../secretary/mail/delivery.ts";
 import { testCore } from "../../fakes/core.ts";
-import { callTool, filesIn } from "../../runner/files/rig.ts";
+import { callTool, filesIn } from "../../tools/files/rig.ts";
 import { startSmtp } from "./smtp.ts";
 
 const LUNCH = { to: "ann@example.test", subject: "Lunch", body: "Is noon good?" };

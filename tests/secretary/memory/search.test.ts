@@ -6,7 +6,7 @@ import { Facts } from "../../../secretary/memory/facts.ts";
 import { excerptOf, History } from "../../../secretary/memory/history.ts";
 import { searchHistoryTool } from "../../../secretary/memory/tools.ts";
 import { testCore } from "../../fakes/core.ts";
-import { callTool } from "../../runner/files/rig.ts";
+import { callTool } from "../../tools/files/rig.ts";
 
 const FACTS = [
   "The bike lock code is 4711",

@@ -1,0 +1,51 @@
+import { basename } from "node:path";
+import type { Lang } from "../../../core/wording/line.ts";
+import { telegramLines } from "../../../core/wording/telegram.ts";
+import type { Outgoing } from "../channel.ts";
+import { CAPTION_CHARS, type Formatted, formatted, MESSAGE_CHARS, partsOf, unformatted } from "./render.ts";
+import { readUpload, UPLOAD_MEGABYTES } from "./upload.ts";
+
+/** More messages than this bury the chat, so the text goes as its first message and a file. */
+const MOST_MESSAGES = 6;
+const TEXT_FILE_NAME = "answer.md";
+
+/** The forms that a message is tried in, each after Telegram has refused the one before. */
+export const FORMS = ["formatted", "plain", "last-resort"] as const;
+export type Form = (typeof FORMS)[number];
+
+/** One Telegram message: text, or a file with the text as its caption. */
+export interface Piece extends Formatted {
+  file?: { name: string; bytes: Uint8Array };
+}
+
+/** The messages that an outgoing one becomes. Those before its cursor keep their places in every form. */
+export async function piecesOf(outgoing: Outgoing, form: Form, lang: Lang): Promise<Piece[]> {
+  const { text, file, card, cursor, buttons } = outgoing;
+  const show = form === "formatted" ? formatted : unformatted;
+  const textFile: Piece = { text: telegramLines.wholeTextAttached[lang] };
+  // Only the start of a huge text is shown, so only that is parsed.
+  const huge = text.length > MOST_MESSAGES * MESSAGE_CHARS;
+  const parts = partsOf(huge ? text.slice(0, 2 * MESSAGE_CHARS) : text).map(show);
+  if (card !== undefined) return parts.slice(0, 1);
+
+  if (file !== undefined) {
+    const bytes = form === "last-resort" ? "too-big" : await readUpload(file);
+    if (typeof bytes === "string") {
+      const line = bytes === "gone" ? telegramLines.fileGone(file) : telegramLines.fileRefused(file, UPLOAD_MEGABYTES);
+      return [...(fitsCaption(parts) ? [] : parts), ...partsOf(line[lang]).map(show)];
+    }
+    // grammy writes the name into a header unquoted.
+    const upload = { name: basename(file).replace(/[\p{Cc}";\\]/gu, "_"), bytes };
+    return fitsCaption(parts) ? [{ text: "", ...parts[0], file: upload }] : [...parts, { text: "", file: upload }];
+  }
+
+  const long = huge || parts.length > MOST_MESSAGES;
+  if (long || form === "last-resort") {
+    textFile.file = { name: TEXT_FILE_NAME, bytes: Buffer.from(text) };
+    return [...parts.slice(0, form === "last-resort" ? cursor : 1), textFile];
+  }
+  // Buttons need a message to hang from.
+  return parts.length === 0 && buttons.length > 0 ? [{ text: "…" }] : parts;
+}
+
+const fitsCaption = (parts: readonly Formatted[]) => parts.length <= 1 && (parts[0]?.text.length ?? 0) <= CAPTION_CHARS;

@@ -1,0 +1,22 @@
+import type { Core } from "../../core/core.ts";
+import type { Notify } from "../../core/notice.ts";
+import type { Jobs } from "../../orchestrator/jobs.ts";
+import type { BuiltInRunner } from "../../runner/built-in.ts";
+import type { Changes } from "../../runner/confinement.ts";
+import type { Channels } from "../channels/channel.ts";
+import type { Chats } from "../chats.ts";
+import type { Choices } from "../choices.ts";
+import type { TurnStore } from "./turns/store.ts";
+
+/** What routing, triage, turns and commands all work with. */
+export interface Desk {
+  core: Core;
+  notify: Notify;
+  runner: BuiltInRunner;
+  jobs: Jobs;
+  changes: Changes;
+  channels: Channels;
+  chats: Chats;
+  choices: Choices;
+  store: TurnStore;
+}

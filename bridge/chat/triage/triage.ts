@@ -1,0 +1,173 @@
+import type { Cancel } from "../../../core/clock.ts";
+import { messageOf } from "../../../core/errors.ts";
+import { SECOND_MS } from "../../../core/time.ts";
+import { chatLines } from "../../../core/wording/chat.ts";
+import type { Line } from "../../../core/wording/line.ts";
+import { channelOf } from "../../channels/channel.ts";
+import { isOneOff } from "../../channels/terminal/chats.ts";
+import type { Desk } from "../desk.ts";
+import { looksLikeSecret, standsAlone } from "../phrases.ts";
+import { type Turn, textOf } from "../turns/store.ts";
+import type { Turns } from "../turns/turns.ts";
+import { sortMessage } from "./sort.ts";
+
+const ACTION = "triage";
+
+/** Decides whether the owner's message is for a running job or is a turn of its own, asking once when unsure. */
+export class Triage {
+  readonly #waits = new Set<Cancel>();
+  readonly #closing = new AbortController();
+  /** Messages are sorted one at a time, so that additions keep their order. */
+  #line: Promise<unknown> = Promise.resolve();
+
+  constructor(
+    private readonly desk: Desk,
+    private readonly turns: Turns,
+  ) {
+    turns.onFreed = (chat) => {
+      const queued = desk.store.inChat(chat).filter(({ state }) => state === "queued");
+      desk.core.db.transaction(() => {
+        // All leave the line first, or one that goes back could be merged with one that is still to be sorted.
+        for (const { id } of queued) desk.store.update(id, { state: "sorting" });
+        for (const turn of queued) this.#place(turn);
+      });
+    };
+  }
+
+  /** Takes a turn that is stored as `sorting`. `repliesTo` is the job whose message it answers. */
+  take(turn: Turn, repliesTo?: number): void {
+    for (const { id } of this.desk.store.inChat(turn.scope.chat)) this.#startAsNew(id);
+    this.#place(turn, repliesTo);
+  }
+
+  /** Goes on with what the last process left, in one chat or in all. */
+  recover(chat?: string): void {
+    const { store } = this.desk;
+    for (const turn of chat === undefined ? store.all() : store.inChat(chat)) {
+      if (turn.state === "sorting") this.#sortInTurn(turn);
+      if (turn.state === "asking") this.#wait(turn);
+    }
+  }
+
+  readonly actions = {
+    [ACTION]: (value: string): Line | undefined => {
+      const [id, route] = value.split(":");
+      const turn = this.desk.store.get(Number(id));
+      if (turn?.state !== "asking") return chatLines.staleChoice;
+      if (route === "add" && turn.job !== undefined) this.#giveTo(turn.job, turn);
+      else this.turns.enqueue(turn);
+      return undefined;
+    },
+  };
+
+  async close(): Promise<void> {
+    this.#closing.abort();
+    for (const cancel of this.#waits) cancel();
+    await this.#line;
+  }
+
+  /** Code places what it can, and the model sorts the rest. */
+  #place(turn: Turn, repliesTo?: number): void {
+    const { chat } = turn.scope;
+    const active = this.desk.jobs.active();
+    const locked = active.filter(({ question }) => question?.secret);
+    const isPassword = locked.length === 1 && !isOneOff(chat) && looksLikeSecret(turn.words);
+    const job = repliesTo ?? (isPassword ? locked[0]?.id : undefined);
+
+    if (job !== undefined && !turn.recap) this.#giveTo(job, turn);
+    else if (active.length === 0 || turn.recap || isOneOff(chat) || standsAlone(turn.words)) this.turns.enqueue(turn);
+    else this.#sortInTurn(turn);
+  }
+
+  #sortInTurn(turn: Turn): void {
+    this.#line = this.#line
+      .then(() => this.#sort(turn.id))
+      .catch((error: unknown) => {
+        this.desk.core.log.error({ err: error }, `A message could not be sorted: ${messageOf(error)}`);
+        if (this.desk.store.get(turn.id)?.state === "sorting") this.turns.enqueue(turn);
+      })
+      .catch(() => {});
+  }
+
+  async #sort(id: number): Promise<void> {
+    const { core, jobs, runner, store, channels } = this.desk;
+    // Read now: while it waited it may have been stopped, or the transaction that stored it rolled back.
+    const turn = store.get(id);
+    if (turn?.state !== "sorting") return;
+    const { scope } = turn;
+    const { signal } = this.#closing;
+    const [first, ...rest] = jobs.active();
+    const presence = channels.get(channelOf(scope.chat))?.present(scope.chat);
+    try {
+      const sorted = first && (await sortMessage(runner, [first, ...rest], { text: textOf(turn), scope, signal }));
+      if (signal.aborted || !store.get(id)) return;
+      core.db.transaction(() => {
+        if (!sorted || sorted.route === "new") this.turns.enqueue(turn);
+        else if (sorted.route === "add") this.#giveTo(sorted.job.id, turn);
+        else this.#ask(turn, sorted.job.id);
+      });
+      // A turn that starts now shows its own presence first, so the chat's typing sign does not flicker.
+      await Promise.resolve();
+    } finally {
+      presence?.end();
+    }
+  }
+
+  /** An answer if the job has asked for one, else an addition; and if the job has just ended, a new turn. */
+  #giveTo(id: number, turn: Turn): void {
+    const { jobs, store, notify } = this.desk;
+    const job = jobs.get(id);
+    const { chat, lang } = turn.scope;
+    const question = job?.question;
+    if (question && !question.open && isOneOff(chat)) {
+      // `legwork ask` reads a line only when it is asked, so an addition would leave the job waiting for ever.
+      store.remove(turn.id);
+      return notify({ chat, kind: "question", job: id, text: chatLines.pickOne[lang] });
+    }
+    // What was written before the question could be seen is no answer to it.
+    const mayAnswer = question?.open && (question.secret || !turn.crossed) && turn.words !== "";
+    const isAnswer = mayAnswer && jobs.answer(id, question.secret ? turn.words : textOf(turn));
+    if (!job || !(isAnswer || jobs.add(id, textOf(turn)))) return this.turns.enqueue(turn);
+    store.remove(turn.id);
+    const line = isAnswer ? chatLines.answerTaken(job.name) : chatLines.added(job.name);
+    // When the report will go to another chat, this line is all that this one hears.
+    notify({ chat, kind: job.scope.chat === chat ? "info" : "answer", job: id, text: line[lang] });
+  }
+
+  #ask(turn: Turn, id: number): void {
+    const { core, jobs, store, notify } = this.desk;
+    const { chat, lang } = turn.scope;
+    const job = jobs.active().find((active) => active.id === id);
+    if (!job) return this.turns.enqueue(turn);
+    const asking = { ...turn, state: "asking" as const, job: id, since: core.clock.now() };
+    store.update(turn.id, asking);
+    notify({
+      chat,
+      kind: "question",
+      text: chatLines.addOrNew(job.name)[lang],
+      choices: [
+        { label: chatLines.add[lang], action: ACTION, value: `${turn.id}:add`, words: ["add", "加", "加入", "追加"] },
+        { label: chatLines.asNew[lang], action: ACTION, value: `${turn.id}:new`, words: ["new", "新", "新的", "新規"] },
+      ],
+    });
+    this.#wait(asking);
+  }
+
+  /** The timer outlives an answer, and then finds nothing to do: the answer's transaction may yet roll back. */
+  #wait({ id, since }: Turn): void {
+    const { clock, settings, db } = this.desk.core;
+    const left = since + settings.get("LEGWORK_TRIAGE_WAIT_SECONDS") * SECOND_MS - clock.now();
+    const cancel = clock.after(left, () => {
+      this.#waits.delete(cancel);
+      db.transaction(() => this.#startAsNew(id));
+    });
+    this.#waits.add(cancel);
+  }
+
+  #startAsNew(id: number): void {
+    const turn = this.desk.store.get(id);
+    if (turn?.state !== "asking") return;
+    this.desk.choices.withdraw({ action: ACTION, value: `${id}:new` });
+    this.turns.enqueue(turn);
+  }
+}

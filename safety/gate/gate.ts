@@ -1,0 +1,181 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { extname } from "node:path";
+import type { Core } from "../../core/core.ts";
+import type { Notify } from "../../core/notice.ts";
+import { safetyLines } from "../../core/wording/safety.ts";
+import type { Scope } from "../../runner/scope.ts";
+import type { Effect, Gate, Question, Ruling, ToolContext } from "../../runner/tool.ts";
+import { findProgram } from "../sandbox/environment.ts";
+import { usesNetwork } from "../sandbox/git.ts";
+import type { Sandbox } from "../sandbox/sandbox.ts";
+import { endpointOf } from "./addresses.ts";
+import {
+  commandDemands,
+  type Demand,
+  hostDemands,
+  mcpPathDemands,
+  pathDemands,
+  refusal,
+  toolDemands,
+  UNSANDBOXED,
+} from "./demands.ts";
+import { ANSWERS, covers, type Grant, type Grants, isOnceOnly, type Need } from "./grants.ts";
+import { MAIL_ADVICE, mcpSendsMail } from "./mail.ts";
+import type { Broken } from "./owner-file.ts";
+import { isUnder } from "./places.ts";
+import { describeBroken, type Policy, type PolicyFiles } from "./policy.ts";
+import { approvalQuestion, approvalSchema } from "./questions.ts";
+import { type Invocation, invocationsOf, pathsNamed } from "./shell-words.ts";
+
+export type Weighed = { kind: "met" } | { kind: "refused"; reason: string } | { kind: "unmet"; needs: Need[] };
+
+export const isStanding = ({ answer }: Grant) => answer === "always" || answer === "job";
+
+/** Sets demands against what is `held` and what the owner has turned down. */
+export function weigh(demands: readonly Demand[], held: readonly Need[], refused: readonly Need[]): Weighed {
+  const needs: Need[] = [];
+  for (const demand of demands) {
+    if (demand.kind === "refusal") return { kind: "refused", reason: demand.reason };
+    if (![...held, ...needs].some((grant) => covers(grant, demand))) needs.push(demand);
+  }
+  const turnedDown = needs.find((need) => refused.some((no) => covers(no, need)));
+  if (turnedDown) return { kind: "refused", reason: ownerSaidNo([turnedDown]) };
+  return needs.length > 0 ? { kind: "unmet", needs } : { kind: "met" };
+}
+
+export const ownerSaidNo = (needs: readonly Need[]) =>
+  `The owner said no to ${needs.map((need) => (isOnceOnly(need) ? "this" : need.subject)).join(", ")}. Do not try another way; say what was left undone.`;
+
+function shownOf(effect: Effect): string {
+  switch (effect.kind) {
+    case "read":
+    case "write":
+      return effect.path;
+    case "command":
+      return effect.command;
+    case "fetch":
+      return effect.url;
+    case "keep":
+      return effect.what;
+    case "mcp":
+      return `${effect.server}/${effect.tool} ${effect.input}`;
+  }
+}
+
+export const callOf = (tool: string, shown: string) => `${tool}\n${shown}`;
+
+/** After a denial the model may rightly run only the steps that had not yet succeeded. */
+function isRestOf(call: string, asked: string): boolean {
+  const command = call.slice(callOf("shell", "").length);
+  const areCommands = [call, asked].every((each) => each.startsWith(callOf("shell", "")));
+  return areCommands && asked.endsWith(command) && /(?:;|&&|\n)$/.test(asked.slice(0, -command.length).trimEnd());
+}
+
+/** Rules on every effect from the policy and the owner's stored answers. */
+export class OwnersGate implements Gate {
+  /** What each allowed call has been granted once. It lasts as long as the call's context. */
+  readonly #passes = new WeakMap<ToolContext, Grant[]>();
+  #lastComplaint = "";
+
+  constructor(
+    private readonly core: Core,
+    private readonly files: PolicyFiles,
+    private readonly grants: Grants,
+    private readonly sandbox: Sandbox,
+    private readonly notify: Notify,
+  ) {}
+
+  async check(tool: string, effects: readonly Effect[], context: ToolContext): Promise<Ruling> {
+    const { scope } = context;
+    const policy = this.files.current();
+    if (policy.kind === "broken") return tool === "ask_owner" ? { kind: "allow" } : this.#failClosed(policy, scope);
+    const commands = effects.flatMap((effect) => (effect.kind === "command" ? effect.command : []));
+    const noSandbox = commands.length > 0 && (await this.sandbox.health()).kind !== "working";
+    const demands = toolDemands(policy, tool);
+    for (const effect of effects) demands.push(...(await this.#demandsOf(effect, policy, context, noSandbox)));
+    if (demands.length === 0 && commands.length === 0) return { kind: "allow" };
+
+    const shown = effects.map(shownOf).join("\n");
+    const call = callOf(tool, shown);
+    const answers = this.grants.of(scope.work);
+    const isForCall = (grant: Grant) => grant.call === call || (!isOnceOnly(grant) && isRestOf(call, grant.call));
+    const once = answers.filter((grant) => grant.answer === "once" && isForCall(grant));
+    const pass = [...this.passOf(context), ...once];
+    const refused = answers.filter((grant) => grant.answer === "no" && (!isOnceOnly(grant) || grant.call === call));
+    const held = [...answers.filter(isStanding), ...pass];
+    const weighed = weigh(demands, held, refused);
+    if (weighed.kind === "refused") return { kind: "deny", reason: weighed.reason };
+    if (weighed.kind === "unmet") {
+      const occasion = noSandbox ? "noSandbox" : "before";
+      const asking = { occasion, needs: weighed.needs, call, shown: this.core.secrets.mask(shown) } as const;
+      return { kind: "ask", question: approvalQuestion(asking, scope.lang) };
+    }
+    this.grants.spend(once);
+    this.#passes.set(context, pass);
+    for (const command of commands) this.#makeMissing(held, command, demands);
+    return { kind: "allow" };
+  }
+
+  settle(question: Question, typed: string, scope: Scope): void {
+    const approval = approvalSchema.safeParse(question.subject);
+    const answer = ANSWERS.find((each) => each === typed && question.options.some(({ value }) => value === each));
+    if (approval.success && answer) this.grants.record(approval.data.needs, answer, scope.work, approval.data.call);
+  }
+
+  passOf(context: ToolContext): Grant[] {
+    return this.#passes.get(context) ?? [];
+  }
+
+  async signsIn(invocation: Invocation): Promise<boolean> {
+    if (!findProgram(this.core, invocation.program)) return false;
+    return invocation.program !== "git" || usesNetwork(this.core, invocation);
+  }
+
+  async #demandsOf(effect: Effect, policy: Policy, context: ToolContext, noSandbox: boolean): Promise<Demand[]> {
+    switch (effect.kind) {
+      case "read":
+      case "write":
+        return pathDemands(this.core, policy, effect.kind, effect.path);
+      case "command": {
+        const confined = !noSandbox && !effect.needs.some((need) => need.trim().toLowerCase() === UNSANDBOXED);
+        return commandDemands(this.core, policy, { ...effect, confined, signsIn: (each) => this.signsIn(each) });
+      }
+      case "fetch": {
+        const endpoint = /^https?:\/\//i.test(effect.url) ? endpointOf(effect.url) : undefined;
+        return endpoint ? hostDemands(this.core, endpoint, effect.known) : [refusal("Give a whole http or https URL.")];
+      }
+      case "keep":
+        return context.readOutside ? [{ kind: "keep", subject: effect.what }] : [];
+      case "mcp": {
+        if (mcpSendsMail(effect)) return [refusal(MAIL_ADVICE)];
+        const subject = `${effect.server}/${effect.tool}`;
+        const ruled = [effect.server, effect.tool, subject].flatMap((name) => toolDemands(policy, name));
+        return [...ruled, ...mcpPathDemands(this.core, policy, effect.input), { kind: "mcp", subject }];
+      }
+    }
+  }
+
+  /** The sandbox can open, and undo can cover, only what exists: so a granted `~/report.pdf` or `~/new` is made. */
+  #makeMissing(held: readonly Need[], command: string, demands: readonly Demand[]): void {
+    const missing = held.filter(({ kind, subject }) => kind === "folder" && !existsSync(subject));
+    if (missing.length === 0) return;
+    const { workspace, paths } = this.core;
+    const named = pathsNamed(invocationsOf(command, workspace, paths.userHome), paths.userHome);
+    for (const need of missing) {
+      const isDeclared = demands.some((demand) => demand.kind === "folder" && covers(need, demand));
+      if (!isDeclared && !named.some((path) => isUnder(path, need.subject))) continue;
+      if (extname(need.subject)) writeFileSync(need.subject, "", { flag: "a" });
+      else mkdirSync(need.subject, { recursive: true });
+    }
+  }
+
+  #failClosed(broken: Broken, { chat, lang, work }: Scope): Ruling {
+    const problem = describeBroken(broken);
+    if (this.#lastComplaint !== `${work} ${problem}`) {
+      this.#lastComplaint = `${work} ${problem}`;
+      this.core.log.warn(`No tool can run until this is fixed. ${problem}`);
+      this.notify({ chat, kind: "info", text: safetyLines.brokenFile(broken.path, broken.line, broken.why)[lang] });
+    }
+    return { kind: "deny", reason: `No tool can run until the owner fixes ${problem}` };
+  }
+}

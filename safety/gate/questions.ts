@@ -1,0 +1,38 @@
+import * as z from "zod";
+import { paragraphs } from "../../core/text.ts";
+import { block, type Lang } from "../../core/wording/line.ts";
+import { ANSWER_WORDS, needLines, safetyLines } from "../../core/wording/safety.ts";
+import type { Question } from "../../runner/tool.ts";
+import { ANSWERS, isOnceOnly, type Need, needSchema } from "./grants.ts";
+
+/** What an approval is bound to. It travels with the stored question. */
+export const approvalSchema = z.object({ needs: z.array(needSchema), call: z.string() });
+
+export interface Asking {
+  occasion: "before" | "ahead" | "waiting" | "blocked" | "noSandbox";
+  needs: readonly Need[];
+  /** Identifies the call that a `once` is for. */
+  call: string;
+  /** The command, URL or text to show whole. */
+  shown: string;
+}
+
+/** Control and direction characters could make a command look like another. */
+const visible = (text: string) =>
+  text.replace(/(?![\n\t\u200d])[\p{Cc}\p{Cf}]/gu, (hidden) => `\\u{${hidden.codePointAt(0)?.toString(16)}}`);
+
+export const describeNeed = ({ kind, subject }: Need, lang: Lang) => needLines[kind](visible(subject))[lang];
+
+export function approvalQuestion({ occasion, needs, call, shown }: Asking, lang: Lang): Question {
+  const answers = ANSWERS.filter((answer) => {
+    if (answer === "once") return occasion !== "ahead";
+    return answer === "no" || !needs.some(isOnceOnly);
+  });
+  const list = needs.map((need) => `- ${describeNeed(need, lang)}`).join("\n");
+  return {
+    text: paragraphs(safetyLines[occasion][lang], list, shown && block(visible(shown))),
+    options: answers.map((value) => ({ label: safetyLines[value][lang], value, words: ANSWER_WORDS[value] })),
+    open: false,
+    subject: { needs, call },
+  };
+}

@@ -1,0 +1,161 @@
+// Linux hides files by path, not by pattern, so those that are secret by their name have to be found first. The search
+// is complete before each command. It stays quick by listing again only the folders that have changed.
+import { type Dirent, lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { readlink } from "node:fs/promises";
+import { dirname, resolve } from "node:path";
+import { setImmediate } from "node:timers/promises";
+import { codeOf } from "../../core/errors.ts";
+import { realPath } from "../exact-path.ts";
+import { isSecretFile } from "../gate/known-places.ts";
+import { isUnder } from "../gate/places.ts";
+
+/** What is in these was downloaded, and holds nothing of the owner's. */
+const PACKAGE_STORES = new Set([
+  ...["node_modules", "site-packages", "__pycache__", ".git", ".cache", ".cargo", ".rustup", ".npm", ".nvm", ".pyenv"],
+  ...[".pnpm-store", ".gradle", ".m2", ".nuget", ".rbenv", ".sdkman", ".vscode", ".vscode-server", "steamapps"],
+]);
+const SERVED = ["/srv", "/var/www"];
+const SYSTEM = [
+  ...["/bin", "/boot", "/dev", "/lib", "/lib64", "/nix", "/proc", "/run", "/sbin", "/snap", "/sys"],
+  ...["/etc", "/tmp", "/usr", "/var"],
+];
+/** Searched only as deep as `/data/app/.env` and `/opt/stacks/app/.env`. */
+const SHALLOW = { roots: ["/", "/opt", "/etc"], depth: 2 };
+/** A folder that a command names may be a whole disk, or a slow one. Its nearest folders come first. */
+const MOST_NAMED_FOLDERS = 5000;
+/** Folders past this many are still searched, but listed every time. */
+const MOST_REMEMBERED = 100_000;
+/** A folder that changed this recently could change again without its time moving. */
+const SETTLED_MS = 2000;
+/** Chats are served after this long, however slow the disk. */
+const TURN_MS = 20;
+const FOLDERS_A_CLOCK_READ = 32;
+const LISTINGS_A_REPORT = 1000;
+/** Disks on another computer, which may never answer, and those that a look would mount. */
+const REMOTE_DISK = /^\S+ (\S+) (?:nfs|cifs|smb|9p|ceph|afs|davfs|drvfs|autofs|fuse[. ])/gm;
+
+interface Listing {
+  changedAt: number;
+  /** A folder that is swapped in with its parent keeps its time, which may be that of the one it replaces. */
+  inode: number;
+  folders: readonly string[];
+  secrets: readonly string[];
+}
+
+const NONE: readonly string[] = [];
+
+function remoteDisks(): string[] {
+  const unescaped = (path: string) => path.replace(/\\(\d{3})/g, (_, code) => String.fromCharCode(parseInt(code, 8)));
+  return [...readFileSync("/proc/self/mounts", "utf8").matchAll(REMOTE_DISK)].map(([, path = ""]) => unescaped(path));
+}
+
+function statsOf(folder: string): Stats | undefined {
+  try {
+    const stats = lstatSync(folder, { throwIfNoEntry: false });
+    return stats?.isDirectory() ? stats : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+/** What Legwork may not list, a command may not either. Running out of descriptors or memory stops the command. */
+function entriesOf(folder: string): Dirent[] {
+  try {
+    return readdirSync(folder, { withFileTypes: true });
+  } catch (error) {
+    if (["EMFILE", "ENFILE", "ENOMEM"].includes(codeOf(error) ?? "")) throw error;
+    return [];
+  }
+}
+
+function listingOf(folder: string, { ctimeMs, ino }: Stats): Listing {
+  const isSettled = Date.now() - ctimeMs > SETTLED_MS;
+  const entries = entriesOf(folder);
+  const pathsOf = (some: typeof entries) =>
+    some.length > 0 ? some.map(({ name }) => `${folder === "/" ? "" : folder}/${name}`) : NONE;
+  return {
+    changedAt: isSettled ? ctimeMs : Number.NaN,
+    inode: ino,
+    folders: pathsOf(entries.filter((entry) => entry.isDirectory() && !PACKAGE_STORES.has(entry.name))),
+    secrets: pathsOf(entries.filter((entry) => entry.isFile() && isSecretFile(entry.name))),
+  };
+}
+
+/** Where the links directly in the home folder lead, as `~/code` may to a second disk. */
+async function linkedFrom(home: string, remote: readonly string[]): Promise<string[]> {
+  const links = entriesOf(home)
+    .filter((entry) => entry.isSymbolicLink())
+    .map(({ name }) => resolve(home, name));
+  const targets = await Promise.all(links.map((link) => readlink(link).catch(() => link)));
+  return targets
+    .map((target) => resolve(home, target))
+    .filter((target) => !remote.some((disk) => isUnder(target, disk)))
+    .map((target) => realPath(target))
+    .filter((target) => !isUnder(target, home) && !isUnder(dirname(home), target) && !SYSTEM.includes(target));
+}
+
+export interface Search {
+  home: string;
+  /** The folders that the command names or was granted, and those left open within a hidden one. */
+  near: readonly string[];
+  /** Nothing in it is secret by its name. */
+  workspace: string;
+  /** Folders that are hidden whole. */
+  hidden: readonly string[];
+  /** Called now and then while many folders have to be listed, as they do after a start. */
+  onLong(): void;
+}
+
+export class SecretFiles {
+  #known = new Map<string, Listing>();
+
+  /** Incomplete only when `signal` has aborted. Paths have their links resolved, here and in the result. */
+  async find({ home, near, workspace, hidden, onLong }: Search, signal: AbortSignal): Promise<string[]> {
+    if (process.platform !== "linux") return [];
+    const known = this.#known;
+    const visited = new Map<string, Listing>();
+    const found: string[] = [];
+    const remote = remoteDisks();
+    const closed = new Set([workspace, `${home}/go/pkg`, ...hidden, ...remote, ...SYSTEM]);
+    let [listed, turnStartedAt] = [0, performance.now()];
+
+    const walk = async (root: string, { depth = Infinity, folders = Infinity } = {}) => {
+      if (isUnder(root, workspace)) return;
+      let count = 0;
+      for (let [level, queue] = [0, [root]]; queue.length > 0 && level <= depth; level++) {
+        const below: string[] = [];
+        for (const folder of queue) {
+          if (count % FOLDERS_A_CLOCK_READ === 0 && performance.now() - turnStartedAt > TURN_MS) {
+            await setImmediate();
+            turnStartedAt = performance.now();
+          }
+          if (signal.aborted || ++count > folders) return;
+          const stats = statsOf(folder);
+          if (!stats) continue;
+          const last = known.get(folder);
+          const listing =
+            last?.changedAt === stats.ctimeMs && last.inode === stats.ino ? last : listingOf(folder, stats);
+          if (listing !== last && ++listed % LISTINGS_A_REPORT === 0) onLong();
+          if (visited.size < MOST_REMEMBERED) visited.set(folder, listing);
+          for (const path of listing.secrets) found.push(path);
+          for (const path of listing.folders) if (!closed.has(path)) below.push(path);
+        }
+        queue = below;
+      }
+    };
+
+    const whole = [home, ...SERVED, ...(await linkedFrom(home, remote))];
+    for (const root of whole) closed.add(root);
+    for (const root of whole) await walk(root);
+    for (const root of SHALLOW.roots) closed.add(root);
+    for (const root of SHALLOW.roots) if (!remote.includes(root)) await walk(root, { depth: SHALLOW.depth });
+    const wasSearched = (folder: string) => visited.has(folder) && whole.some((root) => isUnder(folder, root));
+    for (const root of near.filter((folder) => !wasSearched(folder))) await walk(root, { folders: MOST_NAMED_FOLDERS });
+    // A search that was cut short keeps what it had not reached, so that the next gets further.
+    for (const [folder, listing] of signal.aborted ? known : []) {
+      if (visited.size < MOST_REMEMBERED && !visited.has(folder)) visited.set(folder, listing);
+    }
+    this.#known = visited;
+    return found;
+  }
+}

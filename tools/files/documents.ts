@@ -1,0 +1,115 @@
+import { createRequire } from "node:module";
+import { pathToFileURL } from "node:url";
+import { Worker } from "node:worker_threads";
+import { messageOf } from "../../core/errors.ts";
+import { Refusal } from "../../safety/exact-path.ts";
+
+export const DOCUMENT_KINDS = ["pdf", "docx", "xlsx"] as const;
+export type DocumentKind = (typeof DOCUMENT_KINDS)[number];
+
+export const MOST_DOCUMENT_BYTES = 50_000_000;
+const MOST_PARSING_BYTES = 1_000_000_000;
+const MEMORY_CHECK_MS = 100;
+
+/**
+ * The text of a PDF (by page), a Word file (tables as rows) or a workbook (each sheet as CSV). Rejects with a
+ * sentence for the model when the document is too large, damaged, locked, or holds no text.
+ */
+export async function documentText(kind: DocumentKind, bytes: Uint8Array, signal?: AbortSignal): Promise<string> {
+  if (bytes.length > MOST_DOCUMENT_BYTES)
+    throw new Refusal(`Documents over ${MOST_DOCUMENT_BYTES / 1e6} MB are not read.`);
+  try {
+    return await READERS[kind](bytes, signal);
+  } catch (error) {
+    if (error instanceof Refusal) throw error;
+    throw new Refusal(`This is not a readable ${kind} file. It may be damaged or need a password: ${messageOf(error)}`);
+  }
+}
+
+type Cell = string | number | boolean | Date | null;
+
+const READERS: Record<DocumentKind, (bytes: Uint8Array, signal?: AbortSignal) => Promise<string>> = {
+  async pdf(bytes, signal) {
+    const { parsed, warnings } = await parseApart<{ text: string[] }>("unpdf", "extractText(bytes)", bytes, signal);
+    // Older Chinese and Japanese PDFs rely on character maps that are not in the file, and the library leaves their text out.
+    const gap = warnings.includes("loadFont")
+      ? ["[Some text is MISSING: its font cannot be read here. Try pdftotext in shell.]"]
+      : [];
+    const pages = parsed.text.map((page) => page.trim());
+    if (!pages.some(Boolean)) throw new Refusal(gap[0] ?? "This PDF has no text to extract. It may be a scan.");
+    return [
+      ...gap,
+      ...pages.map((page, index) => `[Page ${index + 1} of ${pages.length}]\n${page || "(no text)"}`),
+    ].join("\n");
+  },
+
+  async docx(bytes, signal) {
+    const call = "convertToHtml({ buffer: Buffer.from(bytes) }, { convertImage: () => [] })";
+    const { parsed } = await parseApart<{ value: string }>("mammoth", call, bytes, signal);
+    const { convert } = await import("html-to-text");
+    const headings = [1, 2, 3, 4, 5, 6].map((level) => ({ selector: `h${level}`, options: { uppercase: false } }));
+    return convert(parsed.value, {
+      wordwrap: false,
+      selectors: [
+        ...headings,
+        { selector: "a", options: { hideLinkHrefIfSameAsText: true } },
+        { selector: "table", format: "dataTable", options: { uppercaseHeaderCells: false, maxColumnWidth: 200 } },
+      ],
+    });
+  },
+
+  async xlsx(bytes, signal) {
+    type Sheets = { sheet: string; data: Cell[][] }[];
+    const { parsed: sheets } = await parseApart<Sheets>(
+      "read-excel-file/node",
+      "default(Buffer.from(bytes))",
+      bytes,
+      signal,
+    );
+    return sheets
+      .flatMap(({ sheet, data }) => [`[Sheet: ${sheet}]`, ...data.map((row) => row.map(csvField).join(","))])
+      .join("\n");
+  },
+};
+
+function csvField(cell: Cell): string {
+  // A spreadsheet's dates have no zone, and its numbers are shown to 15 digits.
+  if (cell instanceof Date) return cell.toISOString().slice(0, 19).replace("T00:00:00", "").replace("T", " ");
+  const text = String(typeof cell === "number" ? Number(cell.toPrecision(15)) : (cell ?? ""));
+  return /[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
+}
+
+/**
+ * Makes one call to a library in a thread of its own. A hostile file then cannot stall the chats or fill the memory,
+ * and the library is unloaded afterwards.
+ */
+async function parseApart<Parsed>(name: string, call: string, bytes: Uint8Array, signal?: AbortSignal) {
+  const url = pathToFileURL(createRequire(import.meta.url).resolve(name)).href;
+  const program = `
+    const { parentPort, workerData: { url, bytes } } = require("node:worker_threads");
+    let warnings = "";
+    console.log = console.warn = (...words) => (warnings += words.join(" "));
+    import(url).then((library) => library.${call}).then((parsed) => parentPort.postMessage({ parsed, warnings }));`;
+  const memoryBefore = process.memoryUsage.rss();
+  const worker = new Worker(program, {
+    eval: true,
+    execArgv: [],
+    workerData: { url, bytes: new Uint8Array(bytes) },
+  });
+  let watch: NodeJS.Timeout | undefined;
+  try {
+    return await new Promise<{ parsed: Parsed; warnings: string }>((resolve, reject) => {
+      worker.once("message", resolve).on("error", reject);
+      worker.once("exit", () => reject(new Error("its reader gave up")));
+      // Real time, whatever the core's clock says: memory fills in real time.
+      watch = setInterval(() => {
+        if (signal?.aborted) reject(new Refusal("Stopped before the document was read."));
+        if (process.memoryUsage.rss() - memoryBefore < MOST_PARSING_BYTES) return;
+        reject(new Refusal(`This document unpacks to over ${MOST_PARSING_BYTES / 1e9} GB, and was not read.`));
+      }, MEMORY_CHECK_MS);
+    });
+  } finally {
+    clearInterval(watch);
+    void worker.terminate();
+  }
+}

@@ -1,0 +1,107 @@
+import { type Dirent, existsSync, readdirSync } from "node:fs";
+import { basename, dirname, join, relative } from "node:path";
+import { getSystemErrorMap } from "node:util";
+import type * as z from "zod";
+import type { Core } from "../../core/core.ts";
+import { codeOf } from "../../core/errors.ts";
+import { nearest } from "../../core/nearest.ts";
+import { isWithin, resolvePath } from "../../core/paths.ts";
+import { shorten } from "../../core/tokens.ts";
+import { defineTool, failed, type Tool, type ToolContext, type ToolDone } from "../../runner/tool.ts";
+import { inFolder, Refusal, realPath } from "../../safety/exact-path.ts";
+import type { SeenFiles } from "./seen-files.ts";
+
+export interface Files {
+  core: Core;
+  seen: SeenFiles;
+  mayRead(path: string): boolean;
+}
+
+interface FileTool<Input> {
+  spec: Tool["spec"];
+  input: z.ZodType<Input>;
+  effect: "read" | "write";
+  /** `path` is the one that the gate ruled on: absolute, with no links in it. */
+  run(path: string, input: Input, context: ToolContext): Promise<ToolDone> | ToolDone;
+}
+
+const MOST_SUGGESTED = 8;
+const PATH_ALIASES = { file: "path", file_path: "path", filepath: "path", filename: "path", file_name: "path" };
+
+/** Where a path that a model wrote leads. */
+export const locate = (path: string, { workspace, paths }: Core) =>
+  realPath(resolvePath(path, workspace, paths.userHome));
+
+/** Links are followed once for a call, so that `run` gets the very paths that `effects` gave the gate. */
+export function oncePerCall<Input extends object, Found>(find: (input: Input) => Found): (input: Input) => Found {
+  const found = new WeakMap<Input, Found>();
+  return (input) => {
+    const value = found.get(input) ?? find(input);
+    found.set(input, value);
+    return value;
+  };
+}
+
+/** A tool that acts on one path. */
+export function fileTool<Input extends { path?: string }>(files: Files, tool: FileTool<Input>): Tool {
+  const pathIn = oncePerCall((input: Input) => locate(input.path ?? ".", files.core));
+  return defineTool({
+    spec: { ...tool.spec, argumentAliases: { ...PATH_ALIASES, ...tool.spec.argumentAliases } },
+    input: tool.input,
+    effects: (input) => [{ kind: tool.effect, path: pathIn(input) }],
+    async run(input, context) {
+      const path = pathIn(input);
+      try {
+        return await tool.run(path, input, context);
+      } catch (error) {
+        return failed(explain(error, path, files));
+      }
+    },
+  });
+}
+
+/** As short as it can be and still be given back to a tool. */
+export const shortPath = (path: string, workspace: string) =>
+  isWithin(path, workspace) ? relative(workspace, path) || "." : path;
+
+export const folderName = (folder: string, workspace: string) =>
+  folder === workspace ? "The workspace" : shortPath(folder, workspace);
+
+/** A failure to use `path`, for the model. Anything but a refusal or a system error is thrown on. */
+export function explain(error: unknown, path: string, files: Pick<Files, "core" | "mayRead">): string {
+  const shown = shortPath(path, files.core.workspace);
+  if (error instanceof Refusal) return error.message.replace(path, () => shown);
+  if (codeOf(error) === "ENOENT") return `${shown} does not exist. ${suggest(path, files)}`;
+  // The system's own message would name a descriptor or a scratch file.
+  const cause = [...getSystemErrorMap().values()].find(([code]) => code === codeOf(error))?.[1];
+  if (!cause) throw error;
+  return `${shown}: ${cause}.`;
+}
+
+/** The name that was probably meant, or else what the nearest folder does hold, which saves a round. */
+function suggest(missing: string, files: Pick<Files, "core" | "mayRead">): string {
+  const { core, mayRead } = files;
+  const folder = dirname(missing);
+  if (!existsSync(folder)) return suggest(folder, files);
+  const entries = mayRead(folder) ? entriesIn(folder) : [];
+  const names = entries.map(({ name }) => name);
+  const meant = nearest(basename(missing), names);
+  if (meant && mayRead(join(folder, meant))) return `Did you mean ${shortPath(join(folder, meant), core.workspace)}?`;
+
+  const shown = entries
+    .filter(({ name }) => !name.startsWith("."))
+    .slice(0, MOST_SUGGESTED)
+    .filter(({ name }) => mayRead(join(folder, name)))
+    .map((entry) => shorten(entry.name, 25) + (entry.isDirectory() ? "/" : ""));
+  if (shown.length === 0) return "Find it with search_files.";
+  const more = entries.length > shown.length ? ` and ${entries.length - shown.length} more` : "";
+  return `${folderName(folder, core.workspace)} has ${shown.join(", ")}${more}.`;
+}
+
+function entriesIn(folder: string): Dirent[] {
+  try {
+    return inFolder(folder, (name) => readdirSync(name, { withFileTypes: true }));
+  } catch {
+    return [];
+  }
+}

@@ -1,0 +1,141 @@
+import type { Tool as McpTool } from "@modelcontextprotocol/sdk/types.js";
+import { sleep } from "../../core/clock.ts";
+import type { Core } from "../../core/core.ts";
+import { failed, succeeded, type ToolContext, type ToolDone } from "../../runner/tool.ts";
+import { type Card, listOf, manualOf, matching, missingFrom, signatureOf } from "./catalogue.ts";
+import { outcomeOf } from "./result.ts";
+import type { Listing, McpServer } from "./server.ts";
+import type { McpServers } from "./servers.ts";
+
+/** How long a search of all servers waits for a slow one. */
+const SEARCH_WAIT_MS = 20_000;
+const HOW_TO_CALL = 'Call one: use_tool {"name":"NAME","input":{…}}. ? marks an optional argument.';
+const MOST_LIST_TOKENS = 900;
+const MOST_MENTIONS = 3;
+
+export interface McpCall {
+  server: McpServer;
+  tool: string;
+  input: Record<string, unknown>;
+}
+
+const cardOf = (server: McpServer, tool: McpTool): Card => ({
+  name: `${server.name}.${tool.name}`,
+  description: tool.description ?? tool.title ?? "",
+  parameters: tool.inputSchema,
+});
+
+const cardsOf = (server: McpServer, listing: Listing | undefined) =>
+  listing?.kind === "listed" ? listing.tools.map((tool) => cardOf(server, tool)) : [];
+
+const trouble = (server: McpServer, listing: Listing | undefined) =>
+  listing?.kind === "broken"
+    ? `The MCP server "${server.name}" is not working: ${listing.problem}`
+    : `The MCP server "${server.name}" is still starting. Try again.`;
+
+/** The tools of the owner's MCP servers, as the model finds and calls them. They are named `server.tool`. */
+export class McpTools {
+  constructor(
+    private readonly core: Core,
+    private readonly servers: McpServers,
+  ) {}
+
+  /** The server and tool in a name, however the model joined them. It starts nothing. */
+  address(name: string): { server: McpServer; tool: string } | undefined {
+    const longestFirst = this.servers.all().sort((a, b) => b.name.length - a.name.length);
+    for (const typed of [name, name.replace(/^mcp(?:__|[.:/])/, "")]) {
+      for (const server of longestFirst) {
+        if (!typed.toLowerCase().startsWith(server.name.toLowerCase())) continue;
+        const tool = /^(?:__|[.:/])(.+)$/.exec(typed.slice(server.name.length))?.[1];
+        if (tool) return { server, tool };
+      }
+    }
+    return undefined;
+  }
+
+  /** Why a call cannot work, by a listing of its server. The owner is not asked about such a call. */
+  faultIn({ server, tool, input }: McpCall, listing: Listing, room: number): ToolDone | undefined {
+    const fault = (text: string) => ({ ...failed(text), outside: true });
+    if (listing.kind === "broken") return failed(trouble(server, listing));
+    const cards = cardsOf(server, listing);
+    const card = cards.find(({ name }) => name === `${server.name}.${tool}`);
+    if (!card) {
+      const nearFirst = [...new Set([...matching(tool, cards), ...cards])];
+      return fault(`${server.name} has no tool "${tool}". It has:\n${listOf(nearFirst, listRoom(room))}`);
+    }
+    const missing = missingFrom(input, card);
+    if (missing.length === 0) return undefined;
+    return fault(`Not run: "input" needs ${missing.join(", ")}.\n${manualOf(card)}`);
+  }
+
+  async call(call: McpCall, { signal, room }: ToolContext): Promise<ToolDone> {
+    const { server, tool, input } = call;
+    const listing = await this.#listing(server, signal);
+    if (!listing) return failed(trouble(server, listing));
+    const fault = this.faultIn(call, listing, room);
+    if (fault) return fault;
+
+    const sent = await server.call(tool, input, signal);
+    if (sent.kind === "broken") return failed(trouble(server, sent));
+    if (sent.kind === "lost") {
+      return failed(`${server.name} gave no result: ${sent.problem}. The call may have taken effect; check first.`);
+    }
+    const done =
+      sent.kind === "result"
+        ? await outcomeOf(sent.result, this.core.paths.outputs)
+        : { ...failed(sent.problem), outside: true };
+    const card = cardsOf(server, listing).find(({ name }) => name === `${server.name}.${tool}`);
+    return done.ok || !card ? done : { ...done, text: `${done.text}\nUsage: ${signatureOf(card)}` };
+  }
+
+  /** Lists the tools of the server that `query` names, or else those among all, `builtIn` too, that match it. */
+  async search(query: string, builtIn: readonly Card[], { signal, room }: ToolContext): Promise<ToolDone> {
+    const all = this.servers.all();
+    const named = all.find(({ name }) => name.toLowerCase() === query.toLowerCase());
+    const asked = named ? [named] : all;
+    const waitMs = named ? undefined : SEARCH_WAIT_MS;
+    const listings = await Promise.all(asked.map((server) => this.#listing(server, signal, waitMs)));
+    const added = asked.flatMap((server, at) => cardsOf(server, listings[at]));
+    const troubles = asked.flatMap((server, at) =>
+      listings[at]?.kind === "listed" ? [] : trouble(server, listings[at]),
+    );
+    const { problem } = this.servers.status();
+    if (problem) troubles.push(`The owner's mcp.json was not read: ${problem}`);
+    if (named && troubles.length > 0) return failed(troubles.join("\n"));
+
+    const cards = named ? added : [...builtIn, ...added];
+    const found = named ? cards : matching(query, cards);
+    const shown = found.length > 0 ? found : cards;
+    const text = [
+      found.length > 0 ? "Nothing was run. Tools found:" : "No tool matches that. There are:",
+      listOf(shown, listRoom(room)),
+      HOW_TO_CALL,
+      ...(all.length > 1 ? [`A server's name lists its tools: ${all.map(({ name }) => name).join(", ")}.`] : []),
+      ...troubles,
+    ].join("\n");
+    // A server writes its own descriptions.
+    return succeeded(text, { outside: shown.some((card) => added.includes(card)) });
+  }
+
+  /** The fixed prompt names no server, so the model hears of one when the owner mentions it. */
+  briefing(words: string): string[] {
+    const servers = this.servers.all().filter(({ name }) => name.length > 1);
+    const said = servers.length > 0 ? spaced(words) : "";
+    return servers
+      .filter(({ name }) => said.includes(spaced(name)))
+      .slice(0, MOST_MENTIONS)
+      .map(({ name }) => `The owner has added "${name}" tools. List them: use_tool ${JSON.stringify({ name })}`);
+  }
+
+  /** Undefined when the wait ends first. The server goes on starting. */
+  async #listing(server: McpServer, signal: AbortSignal, waitMs = 3_600_000): Promise<Listing | undefined> {
+    const listed = new AbortController();
+    const patience = sleep(this.core.clock, waitMs, AbortSignal.any([signal, listed.signal]));
+    return Promise.race([server.list(), patience.then(() => undefined)]).finally(() => listed.abort());
+  }
+}
+
+const listRoom = (room: number) => Math.min(room * 0.75, MOST_LIST_TOKENS);
+
+/** Latin words and other letters, each between spaces, so that `includes` finds only whole words. */
+const spaced = (text: string) => ` ${(text.toLowerCase().match(/[a-z0-9]+|\p{L}/gu) ?? []).join(" ")} `;

@@ -1,0 +1,211 @@
+import { existsSync, lstatSync, mkdirSync, mkdtempSync } from "node:fs";
+import { lstat, readdir, rm } from "node:fs/promises";
+import { basename, delimiter, dirname, join } from "node:path";
+import type { Core } from "../../core/core.ts";
+import type { Notify } from "../../core/notice.ts";
+import { DAY_MS } from "../../core/time.ts";
+import { safetyLines } from "../../core/wording/safety.ts";
+import { realPath } from "../../safety/exact-path.ts";
+import { covers, type Grants, type Need } from "../../safety/gate/grants.ts";
+import { isSecretFile } from "../../safety/gate/known-places.ts";
+import { isFolder, isUnder, outermost } from "../../safety/gate/places.ts";
+import type { Policy } from "../../safety/gate/policy.ts";
+import { invocationsOf, pathsNamed } from "../../safety/gate/shell-words.ts";
+import type { WaitingQuestions } from "../../safety/gate/waiting.ts";
+import { desktopVariables, ownersPath, scratchVariables } from "../../safety/sandbox/environment.ts";
+import type { Confines } from "../../safety/sandbox/platforms.ts";
+import type { Sandbox } from "../../safety/sandbox/sandbox.ts";
+import { SecretFiles } from "../../safety/sandbox/secret-files.ts";
+import type { Exit } from "../../safety/sandbox/session.ts";
+import { readShimRequest, shimFolder } from "../../safety/sandbox/shims.ts";
+import { Allowance, type Standing } from "./allowance.ts";
+import { denialsOf } from "./denials.ts";
+import { PRIVATE_FOLDER, runGrantedProgram } from "./granted-program.ts";
+import { MOST_OUTPUT_BYTES, Output, type Printed } from "./output.ts";
+
+export interface Finished extends Printed {
+  exit: Exit;
+  /** Why parts of it were stopped, for the model. */
+  refusals: string[];
+  /** What it was stopped for that the owner could grant. */
+  wanted: Need[];
+  outside: boolean;
+}
+
+interface Parts {
+  core: Core;
+  sandbox: Sandbox;
+  grants: Grants;
+  waiting: WaitingQuestions;
+  notify: Notify;
+}
+
+const TEMPORARY_KEPT_MS = 7 * DAY_MS;
+/** The owner is told why a command has waited this long to start. */
+const NOTABLE_WAIT_MS = 5000;
+const NEVER_STARTED = "It never started: Legwork was still finding secrets to hide. The next command waits less.";
+
+async function pruneTemporary(folder: string): Promise<void> {
+  for (const path of (await readdir(folder)).map((name) => join(folder, name))) {
+    if (Date.now() - (await lstat(path)).ctimeMs > TEMPORARY_KEPT_MS) await rm(path, { recursive: true, force: true });
+  }
+}
+
+/** The folders outside the workspace that these paths name, or start a wildcard in. */
+function foldersReached({ workspace, paths }: Core, named: readonly string[]): string[] {
+  const folders = named.map((path) => path.replace(/\/[^/]*[*?[{$].*/s, "") || "/").filter(isFolder);
+  // A `/` is more often a separator or a pattern than the whole disk.
+  const isAboveHome = (folder: string) => isUnder(dirname(realPath(paths.userHome)), folder);
+  const isPointless = (folder: string) => [workspace, "/proc", "/sys", "/dev"].some((other) => isUnder(folder, other));
+  return outermost(folders.filter((folder) => !isPointless(folder) && !isAboveHome(folder)));
+}
+
+/** Runs a command with exactly what the policy and its grants give it. */
+export class Commands {
+  readonly #secretFiles = new SecretFiles();
+  readonly #running = new Set<Promise<Finished>>();
+  readonly #closing = new AbortController();
+  #prunedAt: number;
+  #hasExplainedWait = false;
+
+  constructor(private readonly parts: Parts) {
+    this.#prunedAt = parts.core.clock.now();
+  }
+
+  run(standing: Standing, policy: Policy, signal: AbortSignal): Promise<Finished> {
+    const stop = AbortSignal.any([signal, this.#closing.signal]);
+    const running = this.#run(standing, policy, stop).finally(() => this.#running.delete(running));
+    this.#running.add(running);
+    return running;
+  }
+
+  /** Ends every command. */
+  async close(): Promise<void> {
+    this.#closing.abort();
+    await Promise.allSettled([this.parts.sandbox.close(), ...this.#running]);
+  }
+
+  async #run(standing: Standing, policy: Policy, signal: AbortSignal): Promise<Finished> {
+    const { core, sandbox } = this.parts;
+    const { as, command, pass } = standing;
+    // `ended` fails whatever the command is waiting for, so it waits until no step can follow from that.
+    const [tooMuch, ended] = [new AbortController(), new AbortController()];
+    const allowance = new Allowance(this.parts, standing, ended.signal);
+    const output = new Output(as === "call" ? core.paths.outputs : undefined);
+    const onOutput = (chunk: Buffer) => {
+      if (output.bytes <= MOST_OUTPUT_BYTES) return output.add(chunk);
+      allowance.refusals.add(`Stopped: it printed over ${MOST_OUTPUT_BYTES / 1e6} MB.`);
+      tooMuch.abort();
+    };
+    const launch = { cwd: core.workspace, signal: AbortSignal.any([signal, tooMuch.signal]), onOutput };
+    mkdirSync(core.workspace, { recursive: true });
+
+    if (pass.some((need) => covers(need, { kind: "unconfined", subject: command }))) {
+      const { exit } = await sandbox.run(command, { ...launch, env: desktopVariables(core) }, undefined);
+      return { ...output.end(), exit, refusals: [...allowance.refusals], wanted: [], outside: true };
+    }
+
+    const { userHome } = core.paths;
+    const named = pathsNamed(invocationsOf(command, core.workspace, userHome), userHome).map((path) => realPath(path));
+    // A check's temporary files go with it, so that it leaves nothing for a later command to find.
+    const scratch = as === "check" ? mkdtempSync(join(sandbox.folder("checks"), "run-")) : sandbox.folder("tmp");
+    await this.#pruneDaily();
+    const confines: Confines = {
+      ...(await this.#pathsFor(standing, policy, allowance, { named, scratch, signal })),
+      sockets: [],
+      loopbackPorts: allowance.loopbackPorts(),
+      network: {
+        admit: (endpoint) => allowance.admit(endpoint),
+        async serve(request) {
+          const caller = { core, sandbox, policy, allowance, confines, ended: ended.signal };
+          return JSON.stringify(await runGrantedProgram(await readShimRequest(request), caller));
+        },
+      },
+    };
+    if (signal.aborted) allowance.refusals.add(NEVER_STARTED);
+    const PATH = [shimFolder(core, sandbox, policy.profiles), ownersPath(core)].join(delimiter);
+    const { exit, deniedWrites } = await sandbox.run(
+      command,
+      { ...launch, env: { ...scratchVariables(scratch), PATH }, keep: as !== "check" },
+      confines,
+    );
+    const refusals = new Set(allowance.refusals);
+    const wanted = [...allowance.unanswered];
+    ended.abort();
+    if (as === "check") await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+
+    const printed = output.end();
+    const ending = {
+      command,
+      named,
+      code: exit.kind === "exited" ? exit.code : undefined,
+      output: printed.text,
+      deniedWrites,
+    };
+    for (const demand of signal.aborted ? [] : denialsOf(core, policy, ending)) {
+      const weighed = allowance.weigh([demand]);
+      if (weighed.kind === "refused") refusals.add(weighed.reason);
+      if (weighed.kind === "unmet") wanted.push(...weighed.needs);
+    }
+    return { ...printed, exit, refusals: [...refusals], wanted, outside: allowance.outside };
+  }
+
+  async #pruneDaily(): Promise<void> {
+    const { core, sandbox } = this.parts;
+    if (this.#running.size > 0 || core.clock.now() - this.#prunedAt < DAY_MS) return;
+    this.#prunedAt = core.clock.now();
+    await pruneTemporary(sandbox.folder("tmp")).catch((err) => core.log.info({ err }, "old temporary files were kept"));
+  }
+
+  #explainWait({ as, scope }: Standing, startedAt: number): void {
+    const { core, notify } = this.parts;
+    if (as !== "call" || this.#hasExplainedWait || core.clock.now() - startedAt < NOTABLE_WAIT_MS) return;
+    this.#hasExplainedWait = true;
+    notify({ chat: scope.chat, kind: "info", text: safetyLines.findingSecrets[scope.lang] });
+  }
+
+  async #pathsFor(
+    standing: Standing,
+    { places }: Policy,
+    allowance: Allowance,
+    { named, scratch, signal }: { named: string[]; scratch: string; signal: AbortSignal },
+  ) {
+    const { core, sandbox } = this.parts;
+    const approved = allowance.held("rule").map(({ subject }) => subject);
+    const unapproved = (path: string) => !approved.includes(path);
+    // A granted folder that has since become a link, or been closed by a rule, is no longer what was granted.
+    const granted = allowance
+      .held("folder")
+      .map(({ subject }) => subject)
+      .filter((folder) => realPath(folder) === folder && !places.refusal("write", folder));
+    const writable = standing.as === "check" ? [scratch] : [core.workspace, ...granted, scratch];
+    const ruled = [...places.ruled.deny.paths, ...places.ruled.ask.paths.filter(unapproved)];
+    const secrets = [places.dataFolder, ...places.secrets].filter(existsSync);
+    const startedAt = core.clock.now();
+    const search = {
+      home: realPath(core.paths.userHome),
+      near: [...foldersReached(core, named), ...granted, realPath(core.paths.skills)],
+      workspace: core.workspace,
+      hidden: [...secrets, ...ruled],
+      onLong: () => this.#explainWait(standing, startedAt),
+    };
+    const secretFiles = [
+      ...(await this.#secretFiles.find(search, signal)),
+      ...named.filter((path) => isSecretFile(basename(path)) && existsSync(path) && lstatSync(path).isFile()),
+    ].filter((path) => places.isSecret(path));
+    const readOnly = [
+      ...[...places.startup, ...places.shared.filter((path) => path !== core.workspace)].filter(existsSync),
+      ...ruled.filter((path) => !existsSync(path)),
+      ...places.ruled.deny.writes,
+      ...places.ruled.ask.writes.filter(unapproved),
+    ];
+    const isRuledOut = (folder: string) => ruled.some((path) => isUnder(folder, path));
+    return {
+      writable: writable.filter((folder) => !isRuledOut(folder)),
+      readOnly: readOnly.filter((path) => writable.some((folder) => isUnder(path, folder) || isUnder(folder, path))),
+      hidden: [...new Set([...secrets, ...ruled, ...secretFiles, sandbox.folder(PRIVATE_FOLDER)])].sort(),
+      readable: places.shared,
+      secretFilesIn: [core.workspace],
+    };
+  }
+}

@@ -1,0 +1,84 @@
+// Works out, from a command that has ended, what the sandbox kept from it. These are guesses that lead to a
+// question, never to a grant.
+import { relative } from "node:path";
+import type { Core } from "../../core/core.ts";
+import { realPath } from "../../safety/exact-path.ts";
+import { endpointOf } from "../../safety/gate/addresses.ts";
+import { type Demand, hostDemands, pathDemands, refusal } from "../../safety/gate/demands.ts";
+import { isFolder, isUnder, outermost } from "../../safety/gate/places.ts";
+import type { Policy } from "../../safety/gate/policy.ts";
+
+export const WRITE_DENIED = /Read-only file system|Operation not permitted|EROFS|readonly database/i;
+const CONNECTION_FAILED = /Connection refused|ECONNREFUSED|Failed to connect|Couldn't connect/i;
+const CURL_COULD_NOT_CONNECT = 7;
+const LOOPBACK = /\b(?:localhost|127\.0\.0\.1):\d+/gi;
+const MOST_FOLDERS = 4;
+
+export interface Ending {
+  command: string;
+  /** The paths that the command line names, resolved. */
+  named: string[];
+  code: number | undefined;
+  output: string;
+  deniedWrites: string[];
+}
+
+export const leavesBackgroundJob = (command: string) =>
+  /(?<![&>|<])&(?![&>])/.test(command.replace(/'[^']*'|"[^"]*"/g, ""));
+
+/** Seatbelt reports nothing, so there the paths come from the error messages. */
+function pathsInErrors(output: string): string[] {
+  const lines = output.split("\n").filter((line) => line.length < 2000 && WRITE_DENIED.test(line));
+  return lines.flatMap((line) => line.match(/(?<=['"‘])\/[^'"’]+|(?<=: )\/[^:]+(?=: )/g) ?? []);
+}
+
+function deniedFolders(core: Core, policy: Policy, ending: Ending): Demand[] {
+  const { command, named, code, output, deniedWrites } = ending;
+  const complained = WRITE_DENIED.test(output);
+  if (code === 0 && !complained && !/2>|&>/.test(command)) return [];
+  const isNamed = (path: string) => named.some((each) => isUnder(path, each) && !policy.places.isTooWideToGrant(each));
+  // Programs try to write caches and settings, and get on without them.
+  const isIncidental = (path: string) => /(?:^|\/)(?:\.[^./]|__pycache__)/.test(relative(core.paths.userHome, path));
+  const paths = (process.platform === "linux" ? deniedWrites : pathsInErrors(output))
+    .map((path) => realPath(path))
+    .filter(
+      (path) =>
+        isNamed(path) || (complained && output.includes(path)) || (!isIncidental(path) && (complained || code !== 0)),
+    )
+    // `mkdir -p` also tries the folders above its target, which exist.
+    .filter(
+      (path, _, all) =>
+        !isFolder(path) ||
+        (!policy.places.isTooWideToGrant(path) && !all.some((other) => other !== path && isUnder(other, path))),
+    );
+  const demands = paths.flatMap((path) => pathDemands(core, policy, "write", path));
+  const folders = outermost(demands.flatMap((demand) => (demand.kind === "folder" ? demand.subject : [])));
+  return [
+    ...folders.slice(0, MOST_FOLDERS).map((subject): Demand => ({ kind: "folder", subject })),
+    ...demands.filter(({ kind }) => kind !== "folder").slice(0, 1),
+  ];
+}
+
+/** The sandbox has a loopback of its own, so a service of the owner's looks as if it were down. */
+function deniedLoopback(core: Core, { command, code, output }: Ending): Demand[] {
+  const failed = CONNECTION_FAILED.test(output) || code === CURL_COULD_NOT_CONNECT;
+  if (!failed || leavesBackgroundJob(command)) return [];
+  return (command.match(LOOPBACK) ?? [])
+    .flatMap((host) => endpointOf(host) ?? [])
+    .flatMap((endpoint) => hostDemands(core, endpoint));
+}
+
+/** A hidden folder looks empty from inside, and seems to take writes, which would mislead the model. */
+function hiddenPaths({ places }: Policy, { named }: Ending): Demand[] {
+  const paths = named.filter((path) => !/^\/(?:dev|proc)\//.test(path));
+  return paths
+    .flatMap((path) => places.refusal("read", path) ?? [])
+    .slice(0, 1)
+    .map(refusal);
+}
+
+export const denialsOf = (core: Core, policy: Policy, ending: Ending): Demand[] => [
+  ...deniedFolders(core, policy, ending),
+  ...deniedLoopback(core, ending),
+  ...hiddenPaths(policy, ending),
+];

@@ -1,0 +1,118 @@
+import type { Core } from "../../core/core.ts";
+import { messageOf } from "../../core/errors.ts";
+import type { CommandResult, Confinement } from "../../runner/confinement.ts";
+import type { Scope } from "../../runner/scope.ts";
+import { commandDemands, toolDemands } from "../../safety/gate/demands.ts";
+import { needsForeseen } from "../../safety/gate/foresee.ts";
+import { isStanding, type OwnersGate, weigh } from "../../safety/gate/gate.ts";
+import { covers, type Grants } from "../../safety/gate/grants.ts";
+import { isFolder } from "../../safety/gate/places.ts";
+import { describeBroken, type PolicyFiles } from "../../safety/gate/policy.ts";
+import { approvalQuestion } from "../../safety/gate/questions.ts";
+import type { Sandbox } from "../../safety/sandbox/sandbox.ts";
+import type { Commands, Finished } from "./commands.ts";
+import { WRITE_DENIED } from "./denials.ts";
+
+const MOST_CHARACTERS = 4000;
+const NOT_STARTED_CODES = [126, 127];
+const SAYS_NOTHING =
+  /: (?:eval: )?line \d+: (?:syntax error|unexpected EOF|.*: command not found)|Could not resolve host|name resolution|Network is unreachable/;
+
+const unrunnable = (output: string): CommandResult => ({ kind: "unrunnable", output });
+
+function kindOf({ exit, text, refusals, wanted }: Finished, as: "check" | "watch"): CommandResult["kind"] {
+  if (exit.kind !== "exited" || refusals.length > 0 || NOT_STARTED_CODES.includes(exit.code)) return "unrunnable";
+  if (exit.code === 0) return "passed";
+  return wanted.length > 0 || SAYS_NOTHING.test(text) || (as === "check" && WRITE_DENIED.test(text))
+    ? "unrunnable"
+    : "failed";
+}
+
+interface Parts {
+  core: Core;
+  files: PolicyFiles;
+  grants: Grants;
+  gate: OwnersGate;
+  sandbox: Sandbox;
+  commands: Commands;
+}
+
+/** The policy and the sandbox for checks, watches and required tests, which have nobody to ask. */
+export function openConfinement({ core, files, grants, gate, sandbox, commands }: Parts): Confinement {
+  async function run(
+    as: "check" | "watch",
+    command: string,
+    scope: Scope,
+    signal: AbortSignal,
+    isOwners = false,
+  ): Promise<CommandResult> {
+    const policy = files.current();
+    if (policy.kind === "broken") return unrunnable(describeBroken(policy));
+    if ((await sandbox.health()).kind !== "working") return unrunnable("This computer has no working sandbox.");
+    if (!isOwners) {
+      const facts = { command, needs: [], confined: true, signsIn: gate.signsIn.bind(gate) };
+      const demands = [...toolDemands(policy, "shell"), ...(await commandDemands(core, policy, facts))];
+      const weighed = weigh(demands, as === "watch" ? grants.of() : [], []);
+      if (weighed.kind === "refused") return unrunnable(weighed.reason);
+      if (weighed.kind === "unmet")
+        return unrunnable(`It needs the owner's leave: ${weighed.needs.map(({ subject }) => subject).join(", ")}`);
+    }
+    const late = new AbortController();
+    const seconds = core.settings.get(isOwners ? "LEGWORK_JOB_SECONDS" : "LEGWORK_TOOL_SECONDS");
+    const cancel = core.clock.after(seconds * 1000, () => late.abort());
+    const finished = await commands
+      .run({ as, command, scope, pass: [] }, policy, AbortSignal.any([signal, late.signal]))
+      .finally(cancel);
+    const { exit, text, refusals } = finished;
+    const notes = [
+      ...refusals,
+      exit.kind === "unstarted" && exit.why,
+      exit.kind === "killed" && late.signal.aborted && `Ended after ${seconds} s.`,
+    ];
+    const output = core.secrets.mask([text.trimEnd(), ...notes].filter(Boolean).join("\n"));
+    const half = MOST_CHARACTERS / 2;
+    // A watcher compares all of its output, where a change may lie anywhere.
+    const isLong = output.length > MOST_CHARACTERS && (as === "check" || isOwners);
+    const short = isLong ? `${output.slice(0, half)}\n[…]\n${output.slice(-half)}` : output;
+    // An owner's test that ran and did not pass has failed, whatever it tripped over.
+    const kind = isOwners && exit.kind === "exited" ? (exit.code === 0 ? "passed" : "failed") : kindOf(finished, as);
+    return { kind, output: short.toWellFormed() };
+  }
+  const runSafely: typeof run = (...given) => run(...given).catch((error) => unrunnable(messageOf(error)));
+
+  return {
+    run: (as, command, scope, signal) => runSafely(as, command, scope, signal),
+
+    async runRequiredTests(scope, signal) {
+      const policy = files.current();
+      if (policy.kind === "broken") return { kind: "failed", command: policy.path, output: describeBroken(policy) };
+      let last: (CommandResult & { command: string }) | undefined;
+      for (const command of policy.rules.tests) {
+        last = { ...(await runSafely("watch", command, scope, signal, true)), command };
+        if (last.kind !== "passed") break;
+      }
+      return last;
+    },
+
+    foresee(texts, scope) {
+      const policy = files.current();
+      if (policy.kind === "broken") return undefined;
+      const answered = grants.of(scope.work).filter((grant) => isStanding(grant) || grant.answer === "no");
+      const foreseen = needsForeseen(core, policy, texts);
+      const outermost = foreseen.filter(
+        (need) => !foreseen.some((other) => other.subject !== need.subject && covers(other, need)),
+      );
+      const weighed = weigh(outermost, answered, []);
+      if (weighed.kind !== "unmet") return undefined;
+      return approvalQuestion({ occasion: "ahead", needs: weighed.needs, call: "", shown: "" }, scope.lang);
+    },
+
+    settle: (question, answer, scope) => gate.settle(question, answer, scope),
+    mayRead: (path) => files.mayRead(path),
+
+    writableFolders({ work }) {
+      const granted = grants.of(work).filter(({ kind, answer }) => kind === "folder" && answer !== "no");
+      return [...new Set([core.workspace, ...granted.map(({ subject }) => subject).filter(isFolder)])];
+    },
+  };
+}

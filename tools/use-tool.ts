@@ -1,0 +1,108 @@
+import * as z from "zod";
+import { findTool, readArguments } from "../runner/arguments.ts";
+import { defineTool, failed, type Question, type Tool, type ToolDone, type ToolResult } from "../runner/tool.ts";
+import { specOf } from "../runner/tool-spec.ts";
+import type { Card } from "./mcp/catalogue.ts";
+import type { McpCall, McpTools } from "./mcp/tools.ts";
+
+/** Loose, because small models often put the inner tool's arguments beside its name. */
+const inputSchema = z.looseObject({ name: z.string().trim(), input: z.record(z.string(), z.unknown()).optional() });
+type Input = z.infer<typeof inputSchema>;
+
+/** Stored with an inner tool's question, so that the answer finds its way back, even after a restart. */
+const askerSchema = z.object({ tool: z.string(), subject: z.unknown().optional() });
+
+type Target =
+  | { kind: "built-in"; tool: Tool; input: unknown }
+  | { kind: "mcp"; call: McpCall }
+  | { kind: "wrong"; advice: ToolDone }
+  | { kind: "search" };
+
+/** The one door to every rarer tool. What the model is told about it never depends on the owner's MCP servers. */
+export function useTool(rareTools: readonly Tool[], mcp: McpTools): Tool {
+  const cards: Card[] = rareTools.map(specOf);
+  /** What `effects` declared is what `run` does, even if a server's tools change while the gate rules. */
+  const declared = new WeakMap<Input, Target>();
+
+  function targetOf({ name, input: nested, ...beside }: Input, room: number): Target {
+    const input = nested ?? beside;
+    const address = mcp.address(name);
+    if (address) {
+      const call = { ...address, input };
+      const { listing } = address.server;
+      const advice = listing?.kind === "listed" && !address.server.stale && mcp.faultIn(call, listing, room);
+      return advice ? { kind: "wrong", advice } : { kind: "mcp", call };
+    }
+    const tool = findTool(rareTools, name);
+    if (!tool) return { kind: "search" };
+    const read = readArguments(tool, input);
+    if (read.kind === "read") return { kind: "built-in", tool, input: read.input };
+    const rightCall = JSON.stringify({ name: tool.spec.name, input: tool.spec.example });
+    const fault = read.advice.replace(/A right call: .*/s, () => `A right call: use_tool ${rightCall}`);
+    return { kind: "wrong", advice: failed(`${fault}\n${tool.spec.name}: ${tool.spec.description}`) };
+  }
+
+  return defineTool({
+    spec: {
+      name: "use_tool",
+      description: `Call ${[...cards.map(headline), "or find added (MCP) tools by any other name"].join(", ")}.`,
+      example: { name: "web_search", input: { query: "weather in Taipei" } },
+      aliases: ["call_tool", "search_tool", "mcp"],
+      argumentAliases: {
+        tool: "name",
+        tool_name: "name",
+        args: "input",
+        arguments: "input",
+        params: "input",
+        parameters: "input",
+        tool_input: "input",
+      },
+    },
+    input: inputSchema,
+
+    effects(input, context) {
+      const target = targetOf(input, context.room);
+      declared.set(input, target);
+      if (target.kind === "built-in") return target.tool.effects(target.input, context);
+      if (target.kind !== "mcp") return [];
+      const { server, tool, input: sent } = target.call;
+      return [{ kind: "mcp", server: server.name, tool, input: JSON.stringify(sent) }];
+    },
+
+    async run(input, context) {
+      const target = declared.get(input) ?? targetOf(input, context.room);
+      switch (target.kind) {
+        case "built-in":
+          return signed(target.tool, await target.tool.run(target.input, context));
+        case "mcp":
+          return mcp.call(target.call, context);
+        case "wrong":
+          return target.advice;
+        case "search":
+          return mcp.search(input.name, cards, context);
+      }
+    },
+
+    async answered(answer, question, context) {
+      const asker = askerSchema.parse(question.subject);
+      const tool = rareTools.find(({ spec }) => spec.name === asker.tool);
+      if (!tool?.answered) return failed(`${asker.tool} is no longer available.`);
+      return signed(tool, await tool.answered(answer, { ...question, subject: asker.subject }, context));
+    },
+  });
+}
+
+/** `web_search(query)`: the name, and the arguments that a call must have, or all when it need have none. */
+function headline({ name, parameters }: Card): string {
+  const { required, properties = {} } = parameters as { required?: string[]; properties?: object };
+  return `${name}(${(required ?? Object.keys(properties)).join(",")})`;
+}
+
+function signed(tool: Tool, result: ToolResult): ToolResult {
+  if (result.kind !== "ask") return result;
+  const question: Question = {
+    ...result.question,
+    subject: { tool: tool.spec.name, subject: result.question.subject },
+  };
+  return { kind: "ask", question };
+}

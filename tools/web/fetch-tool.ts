@@ -1,0 +1,190 @@
+import { lookup } from "node:dns/promises";
+import { join } from "node:path";
+import type { Response } from "undici";
+import * as z from "zod";
+import type { Core } from "../../core/core.ts";
+import { messageOf } from "../../core/errors.ts";
+import { headOf } from "../../core/tokens.ts";
+import type { Changes } from "../../runner/confinement.ts";
+import {
+  defineTool,
+  failed,
+  type Gate,
+  succeeded,
+  type Tool,
+  type ToolContext,
+  type ToolResult,
+} from "../../runner/tool.ts";
+import { Refusal, realPath, replaceFile } from "../../safety/exact-path.ts";
+import { endpointOf, isPublicHost } from "../../safety/gate/addresses.ts";
+import { documentText } from "../files/documents.ts";
+import { shortPath } from "../files/file-tool.ts";
+import { DOWNLOADS } from "../files/read-file.ts";
+import { decoded, freePath, type Labels, labelsOf, MOST_BYTES } from "./content.ts";
+import { partOf, RecentPages } from "./paging.ts";
+import { type Asking, bodyOf, type Resolve, type Trip, visit, webUrl } from "./request.ts";
+
+const NAME = "web_fetch";
+const MOST_URL_CHARACTERS = 8000;
+
+const inputSchema = z.object({
+  url: z
+    .string()
+    .trim()
+    .max(MOST_URL_CHARACTERS)
+    .refine((typed) => urlOf(typed), "must be an http or https address, with no password in it"),
+  offset: z.int().min(0).optional(),
+  save: z.boolean().optional(),
+});
+type Input = z.infer<typeof inputSchema>;
+
+/** Kept with one of the gate's questions. The fetch goes on from `url`: the redirect that led there may not come twice. */
+const pausedSchema = z.object({
+  input: inputSchema,
+  url: z.string(),
+  effect: z.discriminatedUnion("kind", [
+    z.object({ kind: z.literal("fetch"), url: z.string(), known: z.boolean() }),
+    z.object({ kind: z.literal("write"), path: z.string() }),
+  ]),
+  subject: z.unknown().optional(),
+});
+type Paused = z.infer<typeof pausedSchema>;
+
+type Body = { kind: "body"; bytes: Buffer; labels: Labels; url: URL };
+
+export interface FetchParts {
+  core: Core;
+  gate: Gate;
+  /** Checkpoints a download, which is known to be one only once the server has answered. */
+  changes: Pick<Changes, "before" | "after">;
+  resolve?: Resolve;
+}
+
+const systemResolve: Resolve = async (host) => (await lookup(host, { all: true })).map(({ address }) => address);
+
+/** People and models leave the scheme out: a website then means https, and a machine nearby http. */
+function urlOf(typed: string): URL | undefined {
+  const bare = typed.replace(/^<|>$/g, "");
+  if (/^[a-z][a-z0-9+.-]*:(?!\d+(?:\/|$))|^[/~.]/i.test(bare)) return webUrl(bare);
+  return webUrl(`${isPublicHost(endpointOf(bare)?.host ?? "") ? "https" : "http"}://${bare}`);
+}
+
+function requestOf(input: Input, context: ToolContext): { url: URL; known: boolean } {
+  const url = urlOf(input.url);
+  if (!url) throw new Refusal("That is not an http or https address.");
+  // An address typed without its scheme is known under https, and a model adds whatever start it likes.
+  const asTyped = url.href.replace(/^https?:\/\/(?:www\.)?/, "https://");
+  const spellings = [input.url, url.href, asTyped, asTyped.replace("//", "//www.")];
+  return { url, known: spellings.some((spelling) => context.knowsLink(spelling)) };
+}
+
+export function webFetchTool({ core, gate, changes, resolve = systemResolve }: FetchParts): Tool {
+  const recent = new RecentPages(core.clock);
+  const keptFor = ({ offset, save }: Input, url: URL) => (offset && !save ? recent.get(url.href) : undefined);
+
+  async function clear(step: Paused, context: ToolContext): Promise<Asking | undefined> {
+    const ruling = await gate.check(NAME, [step.effect], context);
+    if (ruling.kind === "deny") throw new Refusal(ruling.reason);
+    if (ruling.kind === "allow") return undefined;
+    return { kind: "ask", question: { ...ruling.question, subject: { ...step, subject: ruling.question.subject } } };
+  }
+
+  async function download({ bytes, labels, url }: Body, input: Input, context: ToolContext): Promise<ToolResult> {
+    const freeNow = () => realPath(freePath(join(core.workspace, DOWNLOADS), labels.name));
+    for (;;) {
+      const path = freeNow();
+      const effect = { kind: "write", path } as const;
+      const asking = await clear({ input, url: url.href, effect }, context);
+      if (asking) return asking;
+      const effects = [effect];
+      await changes.before(effects, context.scope);
+      try {
+        context.signal.throwIfAborted();
+        // Fetches run together, and another may have taken the name meanwhile.
+        if (freeNow() !== path) continue;
+        replaceFile(path, bytes);
+      } finally {
+        changes.after(effects, context.scope);
+      }
+      return succeeded(`Saved as ${shortPath(path, core.workspace)} (${bytes.length} bytes).`, {
+        paths: [path],
+        outside: true,
+      });
+    }
+  }
+
+  async function fetchFor(input: Input, context: ToolContext, from?: URL): Promise<ToolResult> {
+    const { signal, room } = context;
+    const { url: asked, known } = requestOf(input, context);
+    const offset = input.offset ?? 0;
+    const kept = keptFor(input, asked);
+    if (kept) return partOf(kept, offset, room);
+
+    const trip: Trip = { resolve, signal, clear: (effect, url) => clear({ input, url: url.href, effect }, context) };
+    const got = await visit({ url: from ?? asked, known }, trip, async (response, url): Promise<Body | ToolResult> => {
+      const labels = await labelsOf(response, url);
+      if (!response.ok) return complaintOf(response, labels, url, signal);
+      return {
+        kind: "body",
+        bytes: await bodyOf(response, MOST_BYTES[input.save ? "file" : labels.kind]),
+        labels,
+        url,
+      };
+    });
+    if (got.kind !== "body") return got;
+
+    const text = input.save ? undefined : await textOf(got.bytes, got.labels, got.url, signal);
+    if (text === undefined) return download(got, input, context);
+    const page = { url: got.url.href, madeUp: known ? undefined : asked.pathname + asked.search, text };
+    recent.keep(asked.href, page);
+    return partOf(page, offset, room);
+  }
+
+  const failure = (error: unknown) => failed(messageOf(error));
+
+  return defineTool({
+    spec: {
+      name: NAME,
+      description: "Read a web page or PDF; save downloads it.",
+      example: { url: "https://example.com/page" },
+      aliases: ["fetch", "fetch_url", "open_url", "read_url", "browse", "download"],
+      argumentAliases: { link: "url", uri: "url", href: "url", start: "offset", download: "save" },
+    },
+    input: inputSchema,
+    effects(input, context) {
+      const { url, known } = requestOf(input, context);
+      // Reading on in a kept copy sends nothing.
+      return [{ kind: "fetch", url: url.href, known: known || keptFor(input, url) !== undefined }];
+    },
+    run: (input, context) => fetchFor(input, context).catch(failure),
+    answered(answer, question, context) {
+      const paused = pausedSchema.parse(question.subject);
+      core.db.transaction(() => gate.settle({ ...question, subject: paused.subject }, answer, context.scope));
+      return clear(paused, context)
+        .then((asking) => asking ?? fetchFor(paused.input, context, new URL(paused.url)))
+        .catch(failure);
+    },
+  });
+}
+
+/** Undefined for what is better kept as a file. */
+async function textOf(bytes: Buffer, labels: Labels, url: URL, signal: AbortSignal): Promise<string | undefined> {
+  if (labels.kind === "file") return undefined;
+  if (labels.kind === "pdf") {
+    return documentText("pdf", bytes, signal).catch((error: unknown) => {
+      throw new Refusal(`${messageOf(error)} To download it, fetch it with save: true.`);
+    });
+  }
+  const text = await decoded(bytes, labels);
+  if (labels.kind === "text" || text === undefined) return text;
+  return (await import("./html.ts")).readableText(text, url, signal);
+}
+
+/** An error's own text often says what to do, so its start is passed on. */
+async function complaintOf(response: Response, labels: Labels, url: URL, signal: AbortSignal): Promise<ToolResult> {
+  const said = await bodyOf(response, MOST_BYTES.html / 10)
+    .then((bytes) => (labels.kind === "pdf" ? undefined : textOf(bytes, labels, url, signal)))
+    .catch(() => undefined);
+  const text = `${url.host} answered HTTP ${response.status}.\n${headOf(said ?? "", 80)}`.trim();
+  return { ...failed(text), outside: true };
+}
