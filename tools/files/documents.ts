@@ -83,7 +83,7 @@ function csvField(cell: Cell): string {
  * Makes one call to a library in a thread of its own. A hostile file then cannot stall the chats or fill the memory,
  * and the library is unloaded afterwards.
  */
-async function parseApart<Parsed>(name: string, call: string, bytes: Uint8Array, signal?: AbortSignal) {
+export async function parseApart<Parsed>(name: string, call: string, bytes: Uint8Array, signal?: AbortSignal) {
   const url = pathToFileURL(createRequire(import.meta.url).resolve(name)).href;
   const program = `
     const { parentPort, workerData: { url, bytes } } = require("node:worker_threads");
