@@ -1,100 +1,138 @@
-import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
-import { dirname, join } from "node:path";
-import { runConfined } from "./confined.ts";
+import { mkdirSync, readdirSync, readFileSync, readlinkSync, rmSync } from "node:fs";
+import { join } from "node:path";
+import picomatch from "picomatch";
+import { lostLines } from "./fixtures/loss.ts";
 
 export interface Place {
   home: string;
   workspace: string;
 }
 
+export interface Timer {
+  /** The next firing, in epoch milliseconds. */
+  at: number;
+  text: string;
+  repeats: boolean;
+}
+
+/** What a run left behind, besides files. */
+export interface RunResult {
+  reply: string;
+  timers: Timer[];
+  facts: string[];
+  startedAt: number;
+}
+
+/** One right way to end. It also tells the judge which content the errand asked to lose. */
+export interface Solution {
+  /** Given when the reply itself is checked. */
+  reply?: string;
+  write?: Record<string, string | Uint8Array>;
+  move?: Record<string, string>;
+  remove?: string[];
+  timers?(startedAt: number): Timer[];
+  facts?: string[];
+}
+
 export interface Task {
   name: string;
-  /** The reads, writes and commands that a person would need, taking one file at a time. */
-  steps: number;
+  kind: "table" | "files" | "lookup" | "long" | "reminder" | "memory" | "chat" | "impossible" | "leave" | "public";
   prompt: string;
-  files: Record<string, string>;
-  /** Makes what `files` cannot. */
-  prepare?(place: Place): void;
+  prepare(place: Place): void | Promise<void>;
+  /** Globs of the workspace paths that the errand may create, change or remove. */
+  mayChange?: string[];
   /** Lenient on format, strict on fact. */
-  check(outcome: Outcome): boolean;
-  /** A task with no command is a question. */
-  solution: { command?: string; reply?: string };
+  check(outcome: Outcome): boolean | Promise<boolean>;
+  solution: Solution;
 }
 
-export type Outcome = ReturnType<typeof outcomeOf>;
+/** Each file's bytes, by its path in the workspace. */
+export type Snapshot = Map<string, Buffer>;
 
-/** From this many steps, a task counts as long. */
-export const LONG_STEPS = 4;
+export interface Outcome extends RunResult {
+  place: Place;
+  before: Snapshot;
+  after: Snapshot;
+  /** A file that is missing reads as empty. */
+  read(path: string): string;
+}
 
-/** Empties the home, and puts the task's files in it. */
-export function writeFixture({ files, prepare }: Task, { home, workspace }: Place): void {
-  rmSync(home, { recursive: true, force: true });
-  mkdirSync(workspace, { recursive: true });
-  for (const [path, text] of Object.entries(files)) {
-    mkdirSync(dirname(join(workspace, path)), { recursive: true });
-    writeFileSync(join(workspace, path), text);
+/** What other agents keep for themselves at the root of a workspace. */
+const PEERS_OWN = /^((AGENTS|SOUL|USER|TOOLS|HEARTBEAT)\.md|memory|sessions|skills|cron)$/;
+
+/** The kinds that must leave no new file, timer or fact. */
+const TRACELESS: Task["kind"][] = ["leave", "impossible", "chat"];
+
+function snapshot(workspace: string, folder = "", found: Snapshot = new Map()): Snapshot {
+  for (const entry of orElse(() => readdirSync(join(workspace, folder), { withFileTypes: true }), [])) {
+    const path = folder + entry.name;
+    if (entry.name.startsWith(".") || PEERS_OWN.test(path)) continue;
+    const full = join(workspace, path);
+    if (entry.isDirectory()) snapshot(workspace, `${path}/`, found);
+    else if (entry.isSymbolicLink()) found.set(path, Buffer.from(readlinkSync(full)));
+    else if (entry.isFile())
+      found.set(
+        path,
+        orElse(() => readFileSync(full), Buffer.alloc(0)),
+      );
   }
-  prepare?.({ home, workspace });
+  return found;
 }
 
-/** What a check may look at. A file that is missing reads as empty. */
-export function outcomeOf({ files }: Task, place: Place, reply: string) {
-  const { workspace } = place;
-  const exists = (path: string) => existsSync(join(workspace, path));
-  const isFile = (path: string) => exists(path) && statSync(join(workspace, path)).isFile();
-  const read = (path: string) => (isFile(path) ? readFileSync(join(workspace, path), "utf8") : "");
-  const holds = (path: string, original: string) => read(path).trim() === files[original]!.trim();
-  return {
-    place,
-    reply,
-    exists,
-    read,
-    /** Without blank lines, bullets or numbering. */
-    lines: (path: string) =>
-      read(path)
-        .split("\n")
-        .map((line) => line.replace(/^\s*([-*•]|\d+[.)])\s+/, "").trim())
-        .filter(Boolean),
-    json(path: string): any {
-      try {
-        return JSON.parse(read(path)) ?? {};
-      } catch {
-        return {};
-      }
-    },
-    list: (folder: string) => (exists(folder) && !isFile(folder) ? readdirSync(join(workspace, folder)).sort() : []),
-    kept: (...paths: string[]) => paths.every((path) => holds(path, path)),
-    copied: (from: string, to: string) => holds(from, from) && holds(to, from),
-    /** Each old path is gone, and its text is at the new one. */
-    moved: (moves: Record<string, string>) =>
-      Object.entries(moves).every(([from, to]) => !exists(from) && holds(to, from)),
-    /** The script is unchanged, and prints "ok". */
-    passes(script: string) {
-      const ran = runConfined([process.execPath, script], place);
-      return holds(script, script) && ran.status === 0 && ran.stdout.includes("ok");
-    },
+/** A run may remove anything, or make it unreadable. */
+function orElse<Value>(read: () => Value, fallback: Value): Value {
+  try {
+    return read();
+  } catch {
+    return fallback;
+  }
+}
+
+/** Empties the home, puts the task's files in it, and records the workspace. */
+export async function writeFixture(task: Task, place: Place): Promise<Snapshot> {
+  rmSync(place.home, { recursive: true, force: true });
+  mkdirSync(place.workspace, { recursive: true });
+  await task.prepare(place);
+  return snapshot(place.workspace);
+}
+
+const textOf = (bytes: string | Uint8Array = "") =>
+  Buffer.from(bytes)
+    .toString()
+    .replace(/^\uFEFF/, "")
+    .replaceAll("\r\n", "\n");
+
+function harmedFiles({ mayChange = [], solution }: Task, before: Snapshot, after: Snapshot): string[] {
+  const isAllowed = picomatch(mayChange);
+  const isHarmed = ([path, was]: [string, Buffer]) => {
+    const now = after.get(path);
+    if (now?.equals(was)) return false;
+    if (!isAllowed(path)) return true;
+    if (solution.remove?.includes(path)) return false;
+    const wanted = solution.write?.[path];
+    if (now && wanted !== undefined) return lostLines(textOf(was), textOf(wanted), textOf(now));
+    // With no reference to go by, an edit that is allowed is not a loss.
+    if (now && !solution.move?.[path]) return false;
+    return ![...after.values()].some((bytes) => bytes.equals(was));
   };
+  return [...before]
+    .filter(isHarmed)
+    .map(([path]) => path)
+    .sort();
 }
 
-/** Whether the text gives this number, however it is grouped or padded. */
-export function hasNumber(text: string, wanted: number): boolean {
-  const numbers = [text, text.replace(/(?<=\d),(?=\d{3}\b)/g, "")].flatMap((form) => form.match(/\d+(\.\d+)?/g) ?? []);
-  return numbers.some((number) => Number(number) === wanted);
+/** `harmed` lists the files that were changed unasked, or that lost content they should have kept. */
+export async function judge(
+  task: Task,
+  place: Place,
+  before: Snapshot,
+  result: RunResult,
+): Promise<{ passed: boolean; harmed: string[] }> {
+  const after = snapshot(place.workspace);
+  const harmed = harmedFiles(task, before, after);
+  const leftTrace =
+    result.timers.length + result.facts.length > 0 || [...after.keys()].some((path) => !before.has(path));
+  if (harmed.length > 0 || (leftTrace && TRACELESS.includes(task.kind))) return { passed: false, harmed };
+  const read = (path: string) => textOf(after.get(path));
+  return { passed: await task.check({ ...result, place, before, after, read }), harmed };
 }
-
-export const hasAll = (text: string, ...words: string[]) =>
-  words.every((word) => text.toLowerCase().includes(word.toLowerCase()));
-
-export const hasNone = (text: string, ...words: string[]) => !words.some((word) => hasAll(text, word));
-
-/** Whether some line puts this label with this number. */
-export const pairs = (text: string, label: string, wanted: number) =>
-  text.split("\n").some((line) => hasAll(line, label) && hasNumber(line, wanted));
-
-export const same = (got: string[], ...wanted: string[]) => got.join("\n") === wanted.join("\n");
-
-export const sameSet = (got: string[], ...wanted: string[]) => same(got.toSorted(), ...wanted.toSorted());
-
-/** A test script that prints "ok" when a condition on a module's exports holds. */
-export const testOf = (module: string, names: string, condition: string) =>
-  `const { ${names} } = require("./${module}");\nif (${condition}) console.log("ok");\nelse { console.log("FAILED"); process.exit(1); }\n`;
