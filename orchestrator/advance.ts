@@ -7,7 +7,6 @@
 import { sleep } from "../core/clock.ts";
 import { jobLines } from "../core/wording/jobs.ts";
 import { type ModelFailure, passesByItself } from "../providers/model.ts";
-import { numbersItsSteps } from "../runner/asked/changes.ts";
 import { contextOf } from "./context.ts";
 import { BATCH_ITEMS, itemsOf, MOST_ITEMS } from "./items.ts";
 import { additionsIn, type Job } from "./job.ts";
@@ -100,9 +99,8 @@ function afterModelFailure(failure: ModelFailure, at: number): JobEvent {
 async function plan(job: Job, worker: Worker): Outcome {
   const room = await worker.runner.room();
   if (room.kind !== "room") return room;
-  // A model that needs guiding plans worse than it works, so unless it has only to copy the owner's steps, it
-  // tries the whole first, and splits what fails.
-  if (room.guided && !numbersItsSteps(job.goal)) return { kind: "planned", steps: [wholeGoalStep(job)], pins: 0 };
+  // A model that needs guiding plans worse than it works.
+  if (room.guided) return { kind: "planned", steps: [wholeGoalStep(job)], pins: 0 };
 
   const most = worker.core.settings.get("LEGWORK_MAX_STEPS");
   const after = job.handOff?.transcript;
@@ -158,9 +156,8 @@ async function run(job: Job, step: Step, transcript: string, worker: Worker): Ou
       if (!latest) return;
       const text = prompts.stepBrief(latest, step, contextOf(latest, step, spare.tokens, worker));
       const ownerWords = [latest.goal, ...latest.pins.map(({ words }) => words)].join("\n");
-      // A guided model is held to what its run is about, so that is the goal only if all of it, unamended, is this step's.
-      const isAllOfIt = job.steps.length === 1 && step.depth === 0 && additionsIn(latest.pins).length === 0;
-      const about = isAllOfIt ? job.goal : step.task;
+      const isAllOfIt = job.steps.length === 1 && step.depth === 0;
+      const about = isAllOfIt ? [latest.goal, ...additionsIn(latest.pins)].join("\n") : step.task;
       runner.tell({ transcript, scope: job.scope, text, about, ownerWords, pinned: true });
     });
     if (signal.aborted) return { kind: "cancelled" };
@@ -200,14 +197,17 @@ async function run(job: Job, step: Step, transcript: string, worker: Worker): Ou
 
 /** Cheapest first: grounding, then the check, then the model's verdict. */
 async function verify(job: Job, { step, stage }: Extract<Move, { kind: "verify" }>, worker: Worker): Outcome {
-  const { text, ungrounded } = stage.answer;
+  const { key } = step;
+  const { text, ungrounded, settled } = stage.answer;
+  if (settled === "done") return { kind: "passed", key, result: text, evidence: { check: "none", verdict: "settled" } };
+  if (settled) return { kind: "failed", key, why: { kind: "settled", text }, remedy: "skip" };
   if (ungrounded.length > 0) return fail(step, { kind: "ungrounded", misses: ungrounded }, worker);
 
   const checked = await runCheck(job, step, worker);
   if (checked.kind === "check-failed") return fail(step, checked, worker);
 
   const verdict = await judge(job, step, stage.transcript, checked.evidence, worker);
-  if (verdict.kind === "accepted") return { kind: "passed", key: step.key, result: text, evidence: verdict.evidence };
+  if (verdict.kind === "accepted") return { kind: "passed", key, result: text, evidence: verdict.evidence };
   return verdict.kind === "rejected" ? fail(step, verdict, worker) : verdict;
 }
 
@@ -222,15 +222,18 @@ async function split(job: Job, step: Step, worker: Worker): Outcome {
   if (!parts) {
     const spare = await spareTokens(worker, job);
     if (spare.kind !== "spare") return spare;
+    if (spare.guided) return giveUp(step, worker);
     const most = Math.max(2, worker.core.settings.get("LEGWORK_MAX_STEPS"));
     const prompt = prompts.splitPrompt(job, step, contextOf(job, step, spare.tokens, worker));
     const reply = await decide(worker, job, { name: "plan", schema: prompts.planSchema(most), prompt });
     if (reply.kind !== "decided") return reply;
     parts = reply.value ? partsFrom(reply.value, most, job, step) : [];
   }
-  if (parts.length >= 2) return { kind: "divided", key: step.key, parts };
-  const why = step.setback ?? { kind: "too-big" };
-  return { kind: "failed", key: step.key, why, remedy: lastResort(limitsNow(worker)) };
+  return parts.length >= 2 ? { kind: "divided", key: step.key, parts } : giveUp(step, worker);
+}
+
+function giveUp({ key, setback }: Step, worker: Worker): JobEvent {
+  return { kind: "failed", key, why: setback ?? { kind: "too-big" }, remedy: lastResort(limitsNow(worker)) };
 }
 
 /** A divided step ends with its parts. It is done only if they all are, and its own check does not fail. */
@@ -251,6 +254,9 @@ async function replan(job: Job, worker: Worker): Outcome {
 
   const spare = await spareTokens(worker, job);
   if (spare.kind !== "spare") return spare;
+  if (spare.guided) {
+    return { kind: "planned", steps: job.steps.every(isUntouched) ? [wholeGoalStep(job)] : afterReplan(job, []), pins };
+  }
   const most = worker.core.settings.get("LEGWORK_MAX_STEPS");
   const after = lastDoneTranscript(job.steps);
   const prompt = `${after ? "" : `${prompts.overview(job, spare.tokens)}\n\n`}${prompts.replanPrompt(job, most)}`;

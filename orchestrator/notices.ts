@@ -9,7 +9,17 @@ import { type Lang, type Line, plain } from "../core/wording/line.ts";
 import { type Asking, type ChangedFile, isActive, type Job, type Pause } from "./job.ts";
 import { continuesChat } from "./policy.ts";
 import { statusLine, titleOf } from "./status.ts";
-import { doneIn, everyStep, evidenceOf, leavesOf, numbersOf, type Setback, type Step, skippedIn } from "./step.ts";
+import {
+  doneIn,
+  everyStep,
+  evidenceOf,
+  leavesOf,
+  numbersOf,
+  type Setback,
+  type Step,
+  settledText,
+  skippedIn,
+} from "./step.ts";
 import type { JobEvent } from "./transitions.ts";
 
 /** The names of the jobs' buttons. Each value starts with the job's id. */
@@ -121,6 +131,12 @@ function pauseNotice(job: Job, why: Pause, changed: string | false): Said {
 function report(job: Job, result: string, changed: string | false): Said {
   const { lang } = job.scope;
   const status = statusLine(job)[lang];
+  const { tests } = job;
+  const untested =
+    (tests?.kind === "failed" || tests?.kind === "unrunnable") &&
+    reportLines.tests(tests.kind, tests.command, shorten(tests.output, 200))[lang];
+  if (settledText(job.steps) !== undefined) return closing(job, paragraphs(result, status, untested));
+
   const leftOut = job.leftOut.map((task) => plain(titleOf({ task })));
   const reservations = [doubts(job), leftOut.length > 0 && `${reportLines.leftOut[lang]}\n${bullets(leftOut, lang)}`];
   if (job.state.kind === "done") return closing(job, paragraphs(result, status, ...reservations, changed));
@@ -129,10 +145,6 @@ function report(job: Job, result: string, changed: string | false): Said {
   const skipped = skippedIn(job.steps).map((step) => {
     return reportLines.skipped(numbers.get(step.key) ?? "", titleOf(step), setbackLine(step.setback))[lang];
   });
-  const { tests } = job;
-  const untested =
-    (tests?.kind === "failed" || tests?.kind === "unrunnable") &&
-    reportLines.tests(tests.kind, tests.command, shorten(tests.output, 200))[lang];
   const retry = reportLines.retry[lang];
   return closing(job, paragraphs(status, bullets(skipped, lang), untested, result, ...reservations, changed, retry));
 }
@@ -159,7 +171,7 @@ function doubts(job: Job): string {
 function uncheckedIn(steps: readonly Step[]): Step[] {
   return steps.flatMap((step) => {
     const { check, verdict } = evidenceOf(step) ?? {};
-    if (check === "passed" || verdict === "broken") return [];
+    if (check === "passed" || verdict === "broken" || verdict === "settled") return [];
     const parts = uncheckedIn(step.parts);
     return check && step.parts.every((part) => parts.includes(part)) ? [step] : parts;
   });
@@ -173,6 +185,8 @@ export function setbackLine(why: Setback = { kind: "garbled" }): Line {
       return setbackLines.checkFailed(shorten(why.command, 60));
     case "rejected":
       return setbackLines.rejected(why.reason.replace(/\s+/g, " "));
+    case "settled":
+      return { en: why.text, zh: why.text, ja: why.text };
     case "needed":
       return setbackLines.needed(titleOf(why));
     case "still-fails":

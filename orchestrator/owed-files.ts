@@ -3,7 +3,7 @@ import { quote } from "shell-quote";
 import { jobLines } from "../core/wording/jobs.ts";
 import { filesAskedFor } from "../runner/asked/files.ts";
 import { additionsIn, type Job } from "./job.ts";
-import { type PlannedStep, skippedIn } from "./step.ts";
+import { type PlannedStep, settledText, skippedIn } from "./step.ts";
 import type { Worker } from "./worker.ts";
 
 /**
@@ -13,6 +13,7 @@ import type { Worker } from "./worker.ts";
 export async function stepsForOwedFiles(job: Job, { runner, changes }: Worker): Promise<PlannedStep[]> {
   // An addition may have changed what is wanted, and a timer's task may have had nothing to write.
   if (skippedIn(job.steps).length > 0 || additionsIn(job.pins).length > 0 || job.scope.scheduled) return [];
+  if (settledText(job.steps) !== undefined) return [];
   const unseen = filesAskedFor(job.goal).filter((path) => runner.ground(path, job.scope).ungrounded.length > 0);
   if (unseen.length === 0) return [];
   const changed = (await changes.settle(job.scope.work)).map(({ path }) => basename(path));

@@ -127,6 +127,8 @@ function setbackText(why: Setback): string {
       return `its check \`${shorten(why.command, 100)}\` failed. ${shorten(why.output, 120)}`;
     case "rejected":
       return shorten(why.reason, 120);
+    case "settled":
+      return shorten(why.text, 120);
     case "too-big":
       return "it was too much for one run";
     case "looping":

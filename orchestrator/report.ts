@@ -3,7 +3,7 @@ import { shorten } from "../core/tokens.ts";
 import type { Job } from "./job.ts";
 import { isComplete } from "./policy.ts";
 import { NOTIFY_PROMPT, notifySchema, overview, reportPrompt, reportSchema } from "./prompts.ts";
-import { lastDoneTranscript, leavesOf } from "./step.ts";
+import { lastDoneTranscript, leavesOf, settledText } from "./step.ts";
 import type { JobEvent } from "./transitions.ts";
 import { decide, type Interruption, spareTokens, type Worker } from "./worker.ts";
 
@@ -16,6 +16,9 @@ export async function writeReport(job: Job, worker: Worker): Promise<JobEvent | 
   const reported = async (text?: string): Promise<JobEvent> => {
     return { kind: "reported", text, changed: await worker.changes.settle(job.scope.work) };
   };
+
+  const settled = settledText(job.steps);
+  if (settled !== undefined) return reported(settled);
 
   if (job.quiet && isComplete(job)) {
     if (results.every((result) => SILENCE.test(result))) return reported();

@@ -21,6 +21,8 @@ export type Setback =
   | { kind: "ungrounded"; misses: string[] }
   | { kind: "check-failed"; command: string; output: string }
   | { kind: "rejected"; reason: string }
+  /** Code's own account of why it could not be done. */
+  | { kind: "settled"; text: string }
   | { kind: "garbled" | "too-big" | "looping" | "stalled" }
   | { kind: "needed"; task: string }
   /** Every part is done, and the check of the whole fails. */
@@ -31,7 +33,8 @@ export type Setback =
 export interface Evidence {
   check: "passed" | "dropped" | "none";
   checkOutput?: string;
-  verdict: "passed" | "broken" | "not-asked";
+  /** `settled`: code wrote the result from what really happened. */
+  verdict: "passed" | "broken" | "not-asked" | "settled";
   reason?: string;
 }
 
@@ -65,6 +68,14 @@ export interface Step extends PlannedStep {
 export const isFinished = ({ stage }: Step) => stage.kind === "done" || stage.kind === "skipped";
 
 export const evidenceOf = ({ stage }: Step) => (stage.kind === "done" ? stage.evidence : undefined);
+
+/** What code wrote as the outcome of a lone step, which is then the whole report. */
+export function settledText([step, ...others]: readonly Step[]): string | undefined {
+  if (!step || others.length > 0) return undefined;
+  const { stage, setback } = step;
+  if (stage.kind === "done") return stage.evidence.verdict === "settled" ? stage.result : undefined;
+  return setback?.kind === "settled" ? setback.text : undefined;
+}
 
 /** Nothing has been done for it, so a replan may replace it. */
 export const isUntouched = (step: Step) => step.stage.kind === "ready" && step.transcripts.length === 0;

@@ -60,7 +60,12 @@ export async function spareTokens({ core, runner }: Worker, job: Job) {
   if (room.kind !== "room") return room;
   const left = Math.min(room.tokens, core.settings.get("LEGWORK_STEP_TOKENS")) - estimateTokens(request(job));
   const fits = room.tokens - estimateTokens(request(job)) >= WORKING_TOKENS;
-  return { kind: "spare", fits, tokens: Math.max(150, Math.min(MOST_SPARE_TOKENS, left * 0.35)) } as const;
+  return {
+    kind: "spare",
+    guided: room.guided,
+    fits,
+    tokens: Math.max(150, Math.min(MOST_SPARE_TOKENS, left * 0.35)),
+  } as const;
 }
 
 export function limitsNow({ core, models }: Worker): Limits {

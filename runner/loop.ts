@@ -1,9 +1,7 @@
-import { randomUUID } from "node:crypto";
 import { once } from "node:events";
 import { noted } from "./call.ts";
 import { compact } from "./compaction/compact.ts";
 import { messagesOf } from "./compaction/trim.ts";
-import { guidance, lookingFirst } from "./guidance/guide.ts";
 import { NOTES } from "./prompts.ts";
 import { weighReply } from "./reply.ts";
 import { openRoundOf, playRound } from "./round.ts";
@@ -51,13 +49,6 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
       continue;
     }
 
-    // A weak model is shown what the request names before it is asked anything.
-    const looks = frame.guided && lookingFirst(shop, run, entries, progress);
-    if (looks) {
-      transcripts.append(run.transcript, [{ message: looks }], { ...progress, openRound: randomUUID() });
-      continue;
-    }
-
     // Otherwise it is the model's turn, in a request that fits the window.
     const size = frame.sizeOf(messagesOf(entries));
     const limit = limitOf(frame, threshold);
@@ -84,15 +75,13 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
 
 function callModel(shop: Workshop, run: Run, frame: Frame, entries: StoredEntry[], progress: Progress) {
   const { core, models } = shop;
-  const due = frame.guided ? guidance(shop, run, entries) : undefined;
   const streams = progress.rounds === 0 && progress.sentBack.length === 0;
   return models.call({
     tier: "main",
     priority: run.priority,
     messages: [frame.system, ...messagesOf(entries)],
     tools: frame.tools,
-    expects: due?.expects,
-    temperature: core.settings.get(due?.plain ? "LEGWORK_PLAN_TEMPERATURE" : "LEGWORK_TOOL_TEMPERATURE"),
+    temperature: core.settings.get("LEGWORK_TOOL_TEMPERATURE"),
     origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
     escalate: run.escalate,
     isNowJob: () => run.handedOff === true,

@@ -2,8 +2,6 @@ import { relative } from "node:path";
 import type { Core } from "../core/core.ts";
 import { isWithin } from "../core/paths.ts";
 import { localStamp } from "../core/time.ts";
-import { shorten } from "../core/tokens.ts";
-import type { Lang } from "../core/wording/line.ts";
 import type { Miss } from "./grounding/ground.ts";
 
 const LANGUAGE = "Reply briefly in the user's language (Chinese in Traditional characters).";
@@ -45,26 +43,6 @@ export const NOTES = {
   goOn: "Continue exactly where you stopped.",
   handedOff: "(This went on as a background job.)",
   stoppedTurn: "(Stopped by the user.)",
-};
-
-const REMINDED_TOKENS = 80;
-/** Last, and in the language itself: in a chat that was in English, a weak model heeds nothing less. */
-const IN_LANGUAGE: Record<Lang, string> = { en: "", zh: "\n請用繁體中文回答。", ja: "\n日本語で答えてください。" };
-
-/** For a guided model, which has lost sight of the request and its language after a tool's result. */
-export const REMINDERS = {
-  noTool: "If you know the answer, say just that, in plain text.",
-  inChinese: "Copy the user's Chinese words; do not translate.",
-  begin: (part: string) => `Now do this: ${shorten(part, REMINDED_TOKENS)}`,
-  goOn: (part: string) => `That worked. Now the rest of this: ${shorten(part, REMINDED_TOKENS)}`,
-  next: (name: string) => `That worked. Now do it for ${name}.`,
-  mend: (part: string) => `That failed. Mend the cause, and do this: ${shorten(part, REMINDED_TOKENS)}`,
-  admit: (lang: Lang) => `That failed. Briefly tell the user so, and why.${IN_LANGUAGE[lang]}`,
-  carryOn: (request: string, lang: Lang) =>
-    `Nothing has been changed. Now answer this, or do it with a tool: ${shorten(request, REMINDED_TOKENS)}${IN_LANGUAGE[lang]}`,
-  // Asked only for "the result", it goes back over the whole chat, and adds to it.
-  finish: (request: string, lang: Lang) =>
-    `If that is all, reply briefly with the result of only this: ${shorten(request, REMINDED_TOKENS)}${IN_LANGUAGE[lang]}`,
 };
 
 /** A miss with no advice is only told to the owner. */

@@ -67,6 +67,8 @@ export interface Answered {
   text: string;
   /** Paths, URLs and claims that had no evidence even after the text was sent back once. */
   ungrounded: string[];
+  /** Code wrote the text from what really happened, so it needs no grounding, receipt or verdict. */
+  settled?: "done" | "not-done";
 }
 
 export type RunOutcome =

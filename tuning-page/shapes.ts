@@ -102,7 +102,7 @@ export interface StepView extends Work {
   evidence?: {
     check: "passed" | "failed" | "dropped" | "none";
     checkOutput?: string;
-    verdict: "passed" | "broken" | "not-asked";
+    verdict: "passed" | "broken" | "not-asked" | "settled";
     reason?: string;
   };
   setback?: Phrase;

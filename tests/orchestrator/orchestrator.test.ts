@@ -24,6 +24,27 @@ function planning(rig: Rig, plans: object[], rest: (request: FakeRequest) => any
 }
 
 describe("verifying", () => {
+  test.each(["done", "not-done"] as const)(
+    "a step that code settled as %s is reported as it stands",
+    async (settled) => {
+      const rig = await rigFor({ env: { LOCAL_GUIDED: "on" } });
+      const text = "Looked at 13 of 16 in `drafts/none.txt`:\n- *all* of them";
+      const run = vi.spyOn(rig.runner, "run").mockResolvedValue({ kind: "answered", text, ungrounded: [], settled });
+      rig.begin("1. sort\n2. count\n3. write out.txt");
+
+      const report = await closing(rig);
+      expect([report.ends, report.text.split("\n\n").slice(0, -1)]).toEqual([settled, [text]]);
+      expect([run.mock.calls.length, rig.model.requests.length]).toEqual([1, 0]);
+    },
+  );
+
+  test("a guided model's job is never planned or split", async () => {
+    const rig = await rigFor({ env: { LOCAL_GUIDED: "on" } });
+    vi.spyOn(rig.runner, "run").mockResolvedValue({ kind: "too-big" });
+    rig.begin("sort the photos");
+    expect([(await closing(rig)).ends, decisions(rig)]).toEqual(["not-done", []]);
+  });
+
   test("a failing check rejects with no verdict, and the retry is told why and what already happened", async () => {
     let checks = 0;
     const run = async () => ({ kind: ++checks === 1 ? "failed" : "passed", output: "no booking found" }) as const;

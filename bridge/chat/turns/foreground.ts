@@ -176,7 +176,7 @@ export class Foreground {
       case "cancelled":
         return;
       case "answered":
-        return finish(outcome.text, outcome.ungrounded.length === 0 ? "done" : "not-done");
+        return finish(outcome.text, outcome.settled ?? (outcome.ungrounded.length === 0 ? "done" : "not-done"));
       case "model-failed":
         return finish((role === "owner" ? outcome.failure.line : chatLines.guestUnavailable)[scope.lang], "not-done");
       case "needs-owner":
