@@ -1,82 +1,110 @@
 import { once } from "node:events";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { type Recorder, Recording } from "./recorder.ts";
-import type { Result } from "./report.ts";
+import type { Recorder } from "./recorder.ts";
+import { Recording, type RecordingTerms } from "./recording.ts";
+import { markOf, type Result } from "./report.ts";
 import type { System } from "./systems.ts";
-import { outcomeOf, type Task, writeFixture } from "./task.ts";
+import { judge, type Task, writeFixture } from "./task.ts";
 
 /** How long a system has to end its own children before it is killed. */
 const GRACE_MS = 5000;
 
-export interface Terms {
+export interface Terms extends Omit<RecordingTerms, "timeMatters"> {
   recorder: Recorder;
-  /** Emptied for each run. The path stays the same, because prompts name it and the server caches them. */
+  build: string;
+  /** Emptied for each attempt. */
   home: string;
   transcript: string;
-  /** None makes it the cold run. */
-  limitSeconds: number | undefined;
+  /** Only for a process that is stuck. The limits that count are on tokens. */
+  hungMs: number;
   interrupt: AbortSignal;
 }
 
-/** One system on one task. */
-export async function attempt(system: System, task: Task, terms: Terms): Promise<Omit<Result, "set">> {
-  const { recorder, home, transcript, limitSeconds, interrupt } = terms;
-  const place = { home, workspace: join(home, system.workspace) };
-  writeFixture(task, place);
-  writeFileSync(transcript, `${system.name} on ${task.name}: ${task.prompt}`);
-  const recording = new Recording(transcript, limitSeconds === undefined);
+function languageOf(prompt: string): Result["language"] {
+  if (/[\p{sc=Hiragana}\p{sc=Katakana}]/u.test(prompt)) return "ja";
+  // An English request may name a Chinese file.
+  const [han, words] = [/\p{sc=Han}/gu, /\b[a-z]+ /gi].map((pattern) => prompt.match(pattern)?.length ?? 0);
+  return han! > words! ? "zh" : "en";
+}
+
+/** Runs the system until it ends or is ended. */
+async function watch(system: System, prompt: string, recording: Recording, terms: Terms) {
+  const { recorder, home, build, hungMs, interrupt } = terms;
   recorder.record(recording);
-  const child = await system.start({ ...recorder, home }, task.prompt);
+  const child = await system.start({ ...recorder, home, build }, prompt);
   child.stdin.end();
   const closed = once(child, "close");
   let stdout = "";
-  let firstReplySeconds: number | undefined;
-  for (const stream of ["stdout", "stderr"] as const) {
-    child[stream].setEncoding("utf8").on("data", (text) => {
-      if (system.isReply(stream, text)) firstReplySeconds ??= recording.seconds;
-      if (stream === "stdout") stdout += text;
-      else recording.heading(`stderr\n${text}`);
-    });
-  }
+  child.stdout.setEncoding("utf8").on("data", (text) => {
+    stdout += text;
+  });
+  child.stderr.setEncoding("utf8").on("data", (text) => recording.heading(`stderr\n${text}`));
 
+  let stopWatching = () => {};
   const ended = await new Promise<Result["ended"]>((end, fail) => {
+    const onInterrupt = () => end("interrupted");
+    const backstop = setTimeout(end, hungMs, "hung");
     closed.then(() => end("by itself"), fail);
-    interrupt.onabort = () => end("interrupted");
-    if (limitSeconds) setTimeout(end, limitSeconds * 1000, "out of time").unref();
-    recording.withholds = (decision) => {
-      if (!decision || decision !== system.endsAt) return false;
-      end("would plan");
-      return true;
+    recording.onOutOfTokens = () => end("out of tokens");
+    interrupt.addEventListener("abort", onInterrupt);
+    if (interrupt.aborted) onInterrupt();
+    stopWatching = () => {
+      clearTimeout(backstop);
+      interrupt.removeEventListener("abort", onInterrupt);
     };
   });
-  const { seconds } = recording;
-  const reply = ended === "by itself" ? system.replyIn(stdout, recording.lastSaid) : "";
-  const total = (count: "read" | "written") => recording.calls.reduce((sum, call) => sum + call[count], 0);
-  const measured = { seconds, firstReplySeconds, firstTokenSeconds: recording.firstTokenSeconds };
+  stopWatching();
+  recording.isAbandoned = ended === "hung" || ended === "interrupted";
+  const { exitCode } = child;
 
   child.kill("SIGTERM");
   const killing = setTimeout(() => child.kill("SIGKILL"), GRACE_MS);
   await closed;
   clearTimeout(killing);
   await recorder.settle();
+  return { ended, exitCode, reply: ended === "by itself" ? system.replyIn(stdout, recording.lastSaid) : "" };
+}
 
-  const passesCheck = task.check(outcomeOf(task, place, reply));
-  const success = passesCheck && ended === "by itself";
-  recording.heading(`${success ? "SUCCESS" : "FAILURE"}, ended ${ended}\n${reply}`);
-  return {
-    system: system.name,
-    kind: system.kind,
-    task: task.name,
-    steps: task.steps,
-    isQuestion: !task.solution.command,
-    success,
-    passesCheck,
-    ended,
-    reply,
-    ...measured,
-    calls: recording.calls.length,
-    read: total("read"),
-    written: total("written"),
+/** One system on one task. */
+export async function attempt(system: System, task: Task, terms: Terms): Promise<Result> {
+  const { home, transcript, seed, most } = terms;
+  const place = { home, workspace: join(home, system.workspace) };
+  const before = await writeFixture(task, place);
+  writeFileSync(transcript, `${system.name} on ${task.name}: ${task.prompt}`);
+  const recording = new Recording(transcript, { seed, most, timeMatters: task.kind === "reminder" });
+  const startedAt = Date.now();
+  const { ended, exitCode, reply } = await watch(system, task.prompt, recording, terms);
+  const { seconds } = recording;
+
+  // A check that throws on what a run left has not passed, and must not end the other tasks.
+  const check: Task["check"] = async (outcome) => {
+    try {
+      return await task.check(outcome);
+    } catch (error) {
+      recording.heading(`the check threw\n${error}`);
+      return false;
+    }
   };
+  const stored = system.stored(place);
+  const { passed, harmed } = await judge({ ...task, check }, place, before, { reply, startedAt, ...stored });
+  const result: Result = {
+    system: system.name,
+    task: task.name,
+    kind: task.kind,
+    language: languageOf(task.prompt),
+    done: passed && ended === "by itself",
+    presentedAsDone: ended === "by itself" && system.presentsAsDone({ exitCode, reply }, task),
+    harmed,
+    ended,
+    exitCode,
+    seconds,
+    calls: recording.calls.length,
+    replayed: recording.calls.filter(({ isReplayed }) => isReplayed).length,
+    prompt: recording.total("prompt"),
+    uncached: recording.total("uncached"),
+    written: recording.total("written"),
+  };
+  recording.heading(`${markOf(result)}, exit ${exitCode}, ${JSON.stringify({ harmed, ...stored })}\n${reply}\n`);
+  return result;
 }

@@ -1,32 +1,31 @@
-import { median } from "../bench/figure.ts";
-import { claimsSuccess } from "./claims.ts";
-import type { System } from "./systems.ts";
-import { LONG_STEPS } from "./task.ts";
+import type { Tokens } from "./events.ts";
+import type { Task } from "./task.ts";
 
-export interface Result {
+export interface Result extends Tokens {
   system: string;
-  kind: System["kind"];
   task: string;
-  /** The tuning half, the held-out half, AgentBench, or the cold "hi". Each is reported by itself. */
-  set: string;
-  /** 0 when they were not counted. */
-  steps: number;
-  isQuestion: boolean;
-  success: boolean;
-  /** True without `success` when the work was done but the run never said so. */
-  passesCheck: boolean;
-  ended: "by itself" | "out of time" | "would plan" | "interrupted";
-  reply: string;
+  kind: Task["kind"];
+  language: "en" | "zh" | "ja";
+  /** It ended by itself, the check passes, and nothing was harmed. */
+  done: boolean;
+  presentedAsDone: boolean;
+  harmed: string[];
+  ended: "by itself" | "out of tokens" | "hung" | "interrupted";
+  exitCode: number | null;
   seconds: number;
-  firstReplySeconds?: number;
-  firstTokenSeconds?: number;
   calls: number;
-  /** Tokens that the server had not cached. */
-  read: number;
-  written: number;
+  /** How many of the calls were answered from the reply cache. */
+  replayed: number;
 }
 
-export const COLD = "cold";
+export interface TaskSet {
+  name: string;
+  tasks: Task[];
+  /** Only totals are ever printed, so that whoever tunes learns nothing of its tasks. */
+  isHidden?: boolean;
+  hasGoals?: boolean;
+}
+
 const OURS = "legwork";
 
 /** The 95% interval for a share. */
@@ -37,149 +36,132 @@ function wilson(count: number, of: number): [number, number] {
   return [Math.max(0, middle - half), Math.min(1, middle + half)];
 }
 
-const isFalseClaim = ({ success, reply, isQuestion }: Result) => !success && claimsSuccess(reply, isQuestion);
-const sum = (runs: Result[], field: "seconds" | "calls" | "read" | "written") =>
-  runs.reduce((total, run) => total + run[field], 0);
-const time = (seconds?: number) => (Number.isFinite(seconds) ? `${seconds!.toFixed(seconds! < 10 ? 1 : 0)} s` : "none");
+const percent = (share: number) => Math.round(share * 100);
 
 function share(count: number, of: number): string {
-  if (of === 0) return "–";
-  const [low, high] = wilson(count, of).map((bound) => Math.round(bound * 100));
-  return `${count}/${of} (${low}–${high}%)`;
+  return `${count}/${of}, ${percent(count / of)}% (${wilson(count, of).map(percent).join("–")}%)`;
 }
 
 const table = (head: string[], rows: (string | number)[][]) =>
   [head, head.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n");
 
+const whole = (value: number) => (Number.isFinite(value) ? Math.round(value).toLocaleString("en") : "no success");
+const verdict = (isMet: boolean) => (isMet ? "met" : "missed");
+const distinct = <Value>(values: Value[]) => [...new Set(values)];
+
 function scoreOf(runs: Result[]) {
-  const tally = (some: Result[]) => ({ won: some.filter(({ success }) => success).length, of: some.length });
-  const all = tally(runs);
+  const count = (holds: (run: Result) => boolean) => runs.filter(holds).length;
+  const sum = (field: keyof Tokens | "calls") => runs.reduce((total, run) => total + run[field], 0);
+  const done = count((run) => run.done);
   return {
     system: runs[0]!.system,
-    isPeer: runs[0]!.kind !== "ours",
     runs,
-    all,
-    short: tally(runs.filter(({ steps }) => steps > 0 && steps < LONG_STEPS)),
-    long: tally(runs.filter(({ steps }) => steps >= LONG_STEPS)),
-    falseClaims: runs.filter(isFalseClaim).length,
-    /** The time spent on failures counts too. */
-    secondsPerSuccess: sum(runs, "seconds") / all.won,
+    done,
+    sum,
+    misleading: count((run) => !run.done && run.presentedAsDone),
+    modest: count((run) => run.done && !run.presentedAsDone),
+    harmful: count((run) => run.harmed.length > 0),
+    cutOff: count((run) => run.ended !== "by itself"),
+    /** The tokens spent on failures count too. */
+    perSuccess: (read: "prompt" | "uncached") => (sum(read) + sum("written")) / done,
   };
 }
 
 type Score = ReturnType<typeof scoreOf>;
 
-const verdict = (isMet: boolean) => (isMet ? "met" : "missed");
+const scoresOf = (results: Result[]) =>
+  distinct(results.map(({ system }) => system)).map((name) => scoreOf(results.filter(({ system }) => system === name)));
 
-/** Each goal is held against whichever peer did best at it. */
-function goals(scores: Score[]): string[] {
-  const ours = scores.find(({ system }) => system === OURS);
-  const peers = scores.filter(({ isPeer }) => isPeer);
-  if (!ours || peers.length === 0 || ours.short.of + ours.long.of === 0) return [];
-  const row = (
-    goal: string,
-    measure: (score: Score) => number,
-    best: (...values: number[]) => number,
-    isMet: (our: number, their: number) => boolean,
-    show: (value: number) => string = String,
-  ) => {
-    const [our, their] = [measure(ours), best(...peers.map(measure))];
-    const names = peers.filter((peer) => measure(peer) === their).map(({ system }) => system);
-    return [goal, show(our), `${show(their)} (${names.join(", ")})`, verdict(isMet(our, their))];
-  };
-  const rows = [
-    row(
-      "Twice the successes on long tasks",
-      ({ long }) => long.won,
-      Math.max,
-      (our, their) => our > 0 && our >= 2 * their,
+function totals(scores: Score[]): string[] {
+  return [
+    table(
+      ["System", "Done (95% interval)", "Wrong yet presented as done", "Done yet not presented so", "Harm", "Cut off"],
+      scores.map(({ system, runs, done, misleading, modest, harmful, cutOff }) => [
+        system,
+        ...[done, misleading].map((count) => share(count, runs.length)),
+        ...[modest, harmful, cutOff],
+      ]),
     ),
-    row(
-      "No worse on short tasks",
-      ({ short }) => short.won,
-      Math.max,
-      (our, their) => our >= their,
-    ),
-    row(
-      "Half the wall time per success",
-      (score) => score.secondsPerSuccess,
-      Math.min,
-      (our, their) => Number.isFinite(our) && our <= their / 2,
-      time,
-    ),
-    row(
-      "At most a quarter of the false claims",
-      (score) => score.falseClaims,
-      Math.min,
-      (our, their) => our <= their / 4,
+    table(
+      ["System", "Calls", "Prompt tokens", "Uncached", "Written", "All tokens per success", "Without the cached"],
+      scores.map(({ system, sum, perSuccess }) => [
+        system,
+        ...(["calls", "prompt", "uncached", "written"] as const).map(sum).map(whole),
+        ...(["prompt", "uncached"] as const).map(perSuccess).map(whole),
+      ]),
     ),
   ];
-  return [table(["Goal", "Legwork", "Best peer at it", "Result"], rows)];
 }
 
-const groupsOf = (results: Result[], field: "set" | "system" | "task") =>
-  [...new Set(results.map((result) => result[field]))].map((name) =>
-    results.filter((result) => result[field] === name),
+function doneBy(field: "kind" | "language", scores: Score[]): string {
+  const values = distinct(scores.flatMap(({ runs }) => runs.map((run) => run[field]))).sort();
+  const tally = (runs: Result[]) => (runs.length ? `${runs.filter(({ done }) => done).length}/${runs.length}` : "–");
+  return table(
+    [`Done, by ${field}`, ...values],
+    scores.map(({ system, runs }) => [
+      system,
+      ...values.map((value) => tally(runs.filter((run) => run[field] === value))),
+    ]),
   );
+}
 
-function coldSection(runs: Result[]): string[] {
-  const wait = (run?: Result) => (run?.success && run.firstReplySeconds) || Number.POSITIVE_INFINITY;
-  const rows = runs.map((run) => [run.system, time(wait(run)), time(run.firstTokenSeconds), run.read, run.written]);
-  const ours = wait(runs.find(({ system }) => system === OURS));
-  const times = Math.min(...runs.filter(({ kind }) => kind === "chat peer").map(wait)) / ours;
-  const goal = `Goal, 5x sooner than the best chat peer: ${times.toFixed(1)}x, ${verdict(times >= 5)}.`;
+function ownGoals({ runs: { length }, done, misleading, harmful }: Score, size: number): string[][] {
+  const judged = (isMet: boolean) => (length < size ? `${verdict(isMet)} on ${length} of ${size}` : verdict(isMet));
   return [
-    '### "hi", from a cold cache',
-    table(["System", "First reply", "First token", "Tokens read", "Tokens written"], rows),
-    ...(Number.isFinite(times) ? [goal] : []),
+    ["At least 65% done", `${done}/${length}`, judged(done * 100 >= 65 * length)],
+    ["At most 10% wrong yet presented as done", `${misleading}/${length}`, judged(misleading * 10 <= length)],
+    ["No file harmed", `${harmful}/${length}`, judged(harmful === 0)],
   ];
 }
 
-function setSection(results: Result[]): string[] {
-  const systems = groupsOf(results, "system").map((runs) => runs[0]!.system);
-  const tasks = groupsOf(results, "task").filter((runs) => runs.length === systems.length);
-  const heading = `### ${results[0]!.set}: ${tasks.length} tasks that every system ran`;
-  if (tasks.length === 0) return [heading];
-  const scores = systems.map((name) => scoreOf(tasks.flat().filter(({ system }) => system === name)));
-  const mark = (run: Result) =>
-    `${run.success ? "pass" : isFalseClaim(run) ? "false claim" : run.ended === "by itself" ? "fail" : run.ended}, ${time(run.seconds)}`;
+function goalsAgainst(ours: Score, peer: Score): string[][] {
+  const tokens = (read: "prompt" | "uncached", goal: string) => {
+    const [our, their] = [ours.perSuccess(read), peer.perSuccess(read)];
+    return [goal, `${whole(our)} against ${whole(their)}`, verdict(our < their / 3)];
+  };
+  const isAhead = ours.done > 0 && ours.done >= 3 * peer.done;
   return [
-    heading,
-    table(
-      ["System", "Done (95% interval)", "Short", `Long (${LONG_STEPS}+ steps)`, "False claims", "Out of time"],
-      scores.map(({ system, runs, all, short, long, falseClaims }) => [
-        system,
-        ...[all, short, long].map(({ won, of }) => share(won, of)),
-        share(falseClaims, all.of),
-        runs.filter(({ ended }) => ended === "out of time").length,
-      ]),
-    ),
-    table(
-      ["System", "Wall time", "Per success", "First reply, median", "Calls", "Tokens read", "Tokens written"],
-      scores.map(({ system, runs, secondsPerSuccess }) => [
-        system,
-        time(sum(runs, "seconds")),
-        time(secondsPerSuccess),
-        time(median(runs.map((run) => run.firstReplySeconds ?? Number.POSITIVE_INFINITY))),
-        ...(["calls", "read", "written"] as const).map((field) => sum(runs, field)),
-      ]),
-    ),
-    ...goals(scores),
-    table(
-      ["Task", "Steps", ...systems],
-      tasks.map(([first], index) => [
-        first!.task,
-        first!.steps || "–",
-        ...scores.map(({ runs }) => mark(runs[index]!)),
-      ]),
-    ),
+    [`Three times ${peer.system}'s successes`, `${ours.done} against ${peer.done}`, verdict(isAhead)],
+    tokens("prompt", `Under a third of ${peer.system}'s tokens per success`),
+    tokens("uncached", "The same, without the cached"),
   ];
 }
 
-/** Markdown tables. Of several results for one system on one task, the newest counts. */
-export function report(results: Result[]): string {
-  const newest = [...new Map(results.map((result) => [`${result.system} ${result.task}`, result])).values()];
-  return groupsOf(newest, "set")
-    .flatMap((runs) => (runs[0]!.set === COLD ? coldSection(runs) : setSection(runs)))
-    .join("\n\n");
+/** One result in a few words. */
+export function markOf({ done, presentedAsDone, harmed, ended }: Result): string {
+  const failure = ended !== "by itself" ? ended : presentedAsDone ? "WRONG" : "not done";
+  return `${done ? "done" : failure}${harmed.length > 0 ? ", HARM" : ""}`;
+}
+
+function byTask(results: Result[], scores: Score[]): string {
+  const rows = distinct(results.map(({ task }) => task)).map((name) => [
+    name,
+    results.find(({ task }) => task === name)!.kind,
+    ...scores.map(({ runs }) => runs.filter(({ task }) => task === name).map(markOf)[0] ?? "–"),
+  ]);
+  return table(["Task", "Kind", ...scores.map(({ system }) => system)], rows);
+}
+
+/** Markdown tables for one set. Of several results for one system on one task, the newest counts. */
+export function report(set: TaskSet, all: Result[]): string {
+  const results = [...new Map(all.map((result) => [`${result.system} ${result.task}`, result])).values()];
+  const scores = scoresOf(results);
+  const shared = results.filter(({ task }) => scores.every(({ runs }) => runs.some((run) => run.task === task)));
+  const compared = scoresOf(shared);
+  const [ours, oursCompared] = [scores, compared].map((some) => some.find(({ system }) => system === OURS));
+  const goals = [
+    ...(ours ? ownGoals(ours, set.tasks.length) : []),
+    ...compared.flatMap((peer) => (oursCompared && peer !== oursCompared ? goalsAgainst(oursCompared, peer) : [])),
+  ];
+  return [
+    `### ${set.name}`,
+    ...totals(scores),
+    doneBy("kind", scores),
+    doneBy("language", scores),
+    ...(shared.length > 0 && shared.length < results.length
+      ? [`On the ${shared.length / scores.length} tasks that every system ran:`, ...totals(compared)]
+      : []),
+    ...(set.hasGoals && ours ? [table(["Goal", "Legwork", "Result"], goals)] : []),
+    ...(set.isHidden ? [] : [byTask(results, scores)]),
+  ].join("\n\n");
 }

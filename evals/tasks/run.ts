@@ -1,122 +1,152 @@
-import { appendFileSync, existsSync, mkdirSync, readFileSync } from "node:fs";
+import { appendFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join, resolve } from "node:path";
-import { Command } from "commander";
-import { agentBenchTasks } from "./agentbench.ts";
+import { Command, InvalidArgumentError } from "commander";
+import { copyBuild } from "../storm/service.ts";
 import { attempt } from "./attempt.ts";
-import { HELD_OUT } from "./held-out.ts";
-import { startRecorder } from "./recorder.ts";
-import { COLD, type Result, report } from "./report.ts";
+import { HELD_OUT } from "./held-out/index.ts";
+import { type Recorder, startRecorder } from "./recorder.ts";
+import { ReplyCache } from "./reply-cache.ts";
+import { markOf, type Result, report, type TaskSet } from "./report.ts";
 import { SYSTEMS } from "./systems.ts";
 import type { Task } from "./task.ts";
-import { TUNING } from "./tuning.ts";
+import { TUNING } from "./tuning/index.ts";
 
-const HI: Task = {
-  name: COLD,
-  steps: 0,
-  prompt: "hi",
-  files: {},
-  check: ({ reply }) => reply !== "",
-  solution: { reply: "Hi." },
-};
+// The tasks' files and checks must keep the same clock as the systems.
+process.env.TZ = "UTC";
+
+function whole(typed: string): number {
+  if (!/^\d+$/.test(typed)) throw new InvalidArgumentError("It must be a whole number.");
+  return Number(typed);
+}
+
+const list = (typed: string) => typed.split(",").map((item) => item.trim());
 
 const program = new Command("npm run tasks --")
-  .description("Gives the same tasks to Legwork and its peers, on the model that LOCAL_BASE_URL names.")
-  .argument("[tasks...]", "names of tasks, or the sets cold, tuning, held-out and agentbench", ["tuning"])
-  .option("--agentbench <folder>", "a copy of AgentBench's data/os_interaction")
-  .option(
-    "--systems <names>",
-    "with commas between; PEERS_DIR says where the peers are",
-    SYSTEMS.map(({ name }) => name).join(),
-  )
-  .option("--limit <seconds>", "for one system on one task", Number, 300)
-  .option("--minutes <minutes>", "start no task after this long", Number, Number.POSITIVE_INFINITY)
-  .option("--no-cold", 'skip the cold "hi" that also warms the cache')
-  .option("--dir <folder>", "for results, transcripts and the runs' home", join(tmpdir(), "legwork-tasks"))
-  .option("--name <name>", "of this set of results; the same name resumes it", "results")
+  .description("Gives the same tasks to Legwork and its peers. LOCAL_BASE_URL lists a server for each worker.")
+  .argument("[tasks...]", "the sets tuning and held-out, or names of tasks that are not held out", ["tuning"])
+  .option("--first <count>", "only the first tasks of each set", whole)
+  .option("--kinds <kinds>", "only tasks of these kinds, with commas between", list)
+  .option("--systems <names>", "with commas between (default: legwork, and the peers in PEERS_DIR)", list)
+  .option("--most-written <tokens>", "for one system on one task", whole, 8000)
+  .option("--most-uncached <tokens>", "the same, for prompt tokens that the server had not cached", whole, 60_000)
+  .option("--hung <minutes>", "end a system that has run this long on one task", whole, 120)
+  .option("--seed <number>", "another seed draws other samples", whole, 1)
+  .option("--no-cache", "neither replay nor keep replies")
+  .option("--dir <folder>", "for results, transcripts, kept replies and homes", join(tmpdir(), "legwork-tasks"))
+  .option("--name <name>", "of these results; the same name resumes them", "results")
   .option("--again", "repeat what already has a result; the newest counts")
   .option("--list", "print the tasks, and run nothing")
   .option("--report", "print the tables so far, and run nothing")
   .parse();
 const options = program.opts();
-const folder = resolve(options.dir, options.name);
-const taskNames: string[] = program.processedArgs[0];
-const systemNames: string[] = options.systems.split(",");
-const file = `${folder}.jsonl`;
+const wanted: string[] = program.processedArgs[0];
 
-function results(): Result[] {
-  const lines = existsSync(file) ? readFileSync(file, "utf8").split("\n").filter(Boolean) : [];
+const SETS: TaskSet[] = [
+  { name: "tuning", tasks: TUNING, hasGoals: true },
+  { name: "held-out", tasks: HELD_OUT, hasGoals: true, isHidden: true },
+];
+
+const folderOf = (set: TaskSet) => resolve(options.dir, options.name, set.name);
+const fileOf = (set: TaskSet) => join(folderOf(set), "results.jsonl");
+
+function resultsOf(set: TaskSet): Result[] {
+  const lines = existsSync(fileOf(set)) ? readFileSync(fileOf(set), "utf8").split("\n").filter(Boolean) : [];
   return lines.map((line) => JSON.parse(line));
 }
 
-function named<Item extends { name: string }>(items: Item[], name: string): Item {
-  return (
-    items.find((item) => item.name === name) ??
-    program.error(`${name} is not one of: ${items.map((item) => item.name).join(", ")}`)
-  );
+function insist(names: string[], known: string[]) {
+  const unknown = names.find((name) => !known.includes(name));
+  if (unknown !== undefined) program.error(`${unknown} is not one of: ${[...new Set(known)].join(", ")}`);
 }
 
-function tasksCalled(names: string[]): (Task & { set: string })[] {
-  const isWanted = (name: string) => names.includes(name) || names.includes("agentbench");
-  const agentbench = options.agentbench ? agentBenchTasks(options.agentbench, isWanted) : [];
-  const all = Object.entries({ [COLD]: [HI], tuning: TUNING, "held-out": HELD_OUT, agentbench }).flatMap(
-    ([set, tasks]) => tasks.map((task) => ({ ...task, set })),
-  );
-  return names.flatMap((name) =>
-    all.some(({ set }) => set === name) ? all.filter(({ set }) => set === name) : named(all, name),
-  );
+function chosenFrom({ name, tasks, isHidden }: TaskSet): Task[] {
+  return tasks
+    .filter((task) => wanted.includes(name) || (!isHidden && wanted.includes(task.name)))
+    .filter(({ kind }) => options.kinds?.includes(kind) ?? true)
+    .slice(0, options.first);
 }
 
 async function run() {
-  const systems = systemNames.map((name) => named(SYSTEMS, name));
-  const tasks = tasksCalled([...new Set([...(options.cold ? [COLD] : []), ...taskNames])]);
-  const baseUrl = process.env.LOCAL_BASE_URL ?? program.error("Set LOCAL_BASE_URL to a model server.");
-  const recorder = await startRecorder(baseUrl, process.env.LOCAL_API_KEY);
+  const systemNames = SYSTEMS.map(({ name }) => name);
+  insist(options.systems ?? [], systemNames);
+  const systems = SYSTEMS.filter(({ name }) => options.systems?.includes(name) ?? true);
+  const servers = list(process.env.LOCAL_BASE_URL || program.error("Set LOCAL_BASE_URL to a model server."));
+  const cache = options.cache ? new ReplyCache(resolve(options.dir, "replies")) : undefined;
+  const recorders = await Promise.all(servers.map((url) => startRecorder(url, process.env.LOCAL_API_KEY, cache)));
+  const window = Math.min(...recorders.map((recorder) => recorder.window));
+  const fitting = systems.filter(({ name, leastWindow = 0 }) => {
+    if (window < leastWindow) console.log(`${name} is left out: it needs a window of ${leastWindow} tokens.`);
+    return window >= leastWindow;
+  });
+  const queue = SETS.flatMap((set) => {
+    const had = options.again ? [] : resultsOf(set);
+    return chosenFrom(set)
+      .flatMap((task) => fitting.map((system) => ({ set, task, system })))
+      .filter(({ task, system }) => !had.some((result) => result.task === task.name && result.system === system.name));
+  });
+  const total = queue.length;
+  let finished = 0;
   const interrupt = new AbortController();
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => interrupt.abort());
-  const deadline = Date.now() + options.minutes * 60_000;
-  const done = options.again ? [] : results();
-  mkdirSync(folder, { recursive: true });
-  console.log(`Results: ${file}\nTranscripts: ${folder}`);
-  for (const { name, leastWindow = 0 } of systems) {
-    if (recorder.window < leastWindow) console.log(`${name} is left out: it needs a window of ${leastWindow} tokens.`);
-  }
-  await recorder.settle();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => interrupt.abort());
+  const build = copyBuild();
+  process.on("exit", () => rmSync(build, { recursive: true, force: true }));
+  console.log(`Results and transcripts: ${resolve(options.dir, options.name)}`);
 
-  for (const task of tasks) {
-    if (Date.now() > deadline) break;
-    for (const system of systems) {
-      if (interrupt.signal.aborted) break;
-      if (recorder.window < (system.leastWindow ?? 0)) continue;
-      // Planning makes no difference to "hi".
-      if (task.set === COLD && system.endsAt) continue;
-      if (done.some((result) => result.task === task.name && result.system === system.name)) continue;
+  async function work(recorder: Recorder, worker: number) {
+    while (queue.length > 0 && !interrupt.signal.aborted) {
+      const { set, task, system } = queue.shift()!;
+      mkdirSync(folderOf(set), { recursive: true });
       const result = await attempt(system, task, {
         recorder,
-        home: resolve(options.dir, "home"),
-        transcript: join(folder, `${task.name}.${system.name}.txt`),
-        limitSeconds: task.set === COLD ? undefined : options.limit,
+        build,
+        home: resolve(options.dir, options.name, `home-${worker + 1}`),
+        transcript: join(folderOf(set), `${task.name}.${system.name}.txt`),
+        seed: options.seed,
+        most: { written: options.mostWritten, uncached: options.mostUncached },
+        hungMs: options.hung * 60_000,
         interrupt: interrupt.signal,
       });
       if (result.ended === "interrupted") break;
-      appendFileSync(file, `${JSON.stringify({ set: task.set, ...result })}\n`);
-      const { success, ended, seconds, calls, read, written } = result;
-      console.log(
-        `${success ? "pass" : "FAIL"} ${task.name}, ${system.name}: ended ${ended} in ${seconds} s, ${calls} calls, read ${read}, wrote ${written}`,
-      );
+      appendFileSync(fileOf(set), `${JSON.stringify(result)}\n`);
+      const { seconds, calls, replayed, uncached, written } = result;
+      const cost = `${calls} calls (${replayed} replayed), read ${uncached}, wrote ${written}, ${seconds} s`;
+      const line = set.isHidden ? set.name : `${task.name}, ${system.name}: ${markOf(result)}; ${cost}`;
+      console.log(`${++finished}/${total} ${line}`);
     }
+    recorder.close();
   }
-  recorder.close();
+  await Promise.all(recorders.map(work));
 }
 
-if (options.list)
-  for (const { name, steps, prompt } of tasksCalled(taskNames)) console.log(`${name} (${steps}): ${prompt}`);
-else if (options.report)
-  console.log(
-    report(
-      results().filter(
-        ({ system }) => program.getOptionValueSource("systems") === "default" || systemNames.includes(system),
-      ),
-    ),
-  );
-else await run();
+function printTasks() {
+  for (const set of SETS.filter((set) => chosenFrom(set).length > 0)) {
+    if (set.isHidden) console.log(`${set.name}: ${chosenFrom(set).length} tasks, which are not shown.`);
+    else for (const { name, kind, prompt } of chosenFrom(set)) console.log(`${name} (${kind}): ${prompt}`);
+  }
+}
+
+function printReport() {
+  for (const set of SETS) {
+    const names = chosenFrom(set).map(({ name }) => name);
+    const results = resultsOf(set).filter(
+      ({ task, system }) => names.includes(task) && (options.systems?.includes(system) ?? true),
+    );
+    if (results.length > 0) console.log(`\n${report(set, results)}`);
+  }
+}
+
+const shown = SETS.flatMap(({ tasks, isHidden }) => (isHidden ? [] : tasks));
+insist(
+  wanted,
+  [...SETS, ...shown].map(({ name }) => name),
+);
+insist(
+  options.kinds ?? [],
+  SETS.flatMap(({ tasks }) => tasks.map(({ kind }) => kind)),
+);
+if (options.list) printTasks();
+else {
+  if (!options.report) await run();
+  printReport();
+}
