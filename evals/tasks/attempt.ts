@@ -63,7 +63,7 @@ async function watch(system: System, prompt: string, recording: Recording, terms
   await closed;
   clearTimeout(killing);
   await recorder.settle();
-  return { ended, exitCode, reply: ended === "by itself" ? system.replyIn(stdout, recording.lastSaid) : "" };
+  return { ended, exitCode, reply: ended === "by itself" ? system.replyIn(stdout, recording.lastSaid, exitCode) : "" };
 }
 
 /** One system on one task. */

@@ -1,32 +1,20 @@
-import { spawnSync } from "node:child_process";
-import { dirname } from "node:path";
-import type { Place } from "./task.ts";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 
-const SYSTEM = [
-  "/usr",
-  "/bin",
-  "/sbin",
-  "/lib",
-  "/lib64",
-  "/etc/alternatives",
-  "/etc/ld.so.cache",
-  "/etc/passwd",
-  "/etc/group",
-];
-const LIMIT_MS = 20_000;
+const SYSTEM = ["/usr", "/bin", "/lib", "/lib64", "/etc/alternatives", "/etc/ld.so.cache"];
+const LIMIT_MS = 300_000;
 
-/** For code by a stranger or a model: no network, and nothing of this machine but its programs and the run's home. */
-export function runConfined(command: string[], { home, workspace }: Place) {
-  const ran = spawnSync(
+/** For code by a stranger: no network, and nothing of this machine but its programs and these folders, read-only. */
+export async function runConfined(command: string[], cwd: string, readable: string[]): Promise<string> {
+  const { stdout } = await promisify(execFile)(
     "bwrap",
     [
       ...["--unshare-all", "--cap-drop", "ALL", "--new-session", "--die-with-parent"],
       ...["--dev", "/dev", "--proc", "/proc", "--tmpfs", "/tmp"],
-      ...[...SYSTEM, dirname(dirname(process.execPath))].flatMap((path) => ["--ro-bind-try", path, path]),
-      ...["--bind", home, home, "--remount-ro", "/", "--chdir", workspace, ...command],
+      ...[...SYSTEM, cwd, ...readable].flatMap((path) => ["--ro-bind-try", path, path]),
+      ...["--remount-ro", "/", "--chdir", cwd, ...command],
     ],
-    { env: { PATH: "/usr/bin:/bin", HOME: home, LANG: "C.UTF-8" }, encoding: "utf8", timeout: LIMIT_MS },
+    { env: { PATH: "/usr/bin:/bin", HOME: "/tmp", LANG: "C.UTF-8" }, timeout: LIMIT_MS },
   );
-  if (!ran.pid) throw ran.error;
-  return ran;
+  return stdout;
 }

@@ -25,9 +25,9 @@ export async function startRecorder(baseUrl: string, apiKey: string | undefined,
 
   async function complete(recording: Recording, url: string, body: any, response: ServerResponse, hungUp: AbortSignal) {
     const sample = recording.nextKey(body);
-    // Templates differ in whether they show past calls, so a reply to one with calls is kept for its template only.
-    const hasCalls = body.messages?.some((message: any) => message.tool_calls?.length);
-    const key = hasCalls ? hashOf(sample, props?.chat_template) : sample;
+    // A model's templates differ in how calls are shown and parsed, so a reply with tools is kept for one template.
+    const hasTools = body.tools?.length || body.messages?.some((message: any) => message.tool_calls?.length);
+    const key = hasTools ? hashOf(sample, props?.chat_template) : sample;
     const call = recording.begin(body);
     const lines: string[] = [];
     let [said, contentType, isWhole, isFaulty] = ["", "", false, false];

@@ -5,6 +5,7 @@ import { Command, InvalidArgumentError } from "commander";
 import { copyBuild } from "../storm/service.ts";
 import { attempt } from "./attempt.ts";
 import { HELD_OUT } from "./held-out/index.ts";
+import { officeBenchTasks } from "./officebench.ts";
 import { type Recorder, startRecorder } from "./recorder.ts";
 import { ReplyCache } from "./reply-cache.ts";
 import { markOf, type Result, report, type TaskSet } from "./report.ts";
@@ -24,7 +25,8 @@ const list = (typed: string) => typed.split(",").map((item) => item.trim());
 
 const program = new Command("npm run tasks --")
   .description("Gives the same tasks to Legwork and its peers. LOCAL_BASE_URL lists a server for each worker.")
-  .argument("[tasks...]", "the sets tuning and held-out, or names of tasks that are not held out", ["tuning"])
+  .argument("[tasks...]", "the sets tuning, held-out and officebench, or names of tasks not held out", ["tuning"])
+  .option("--officebench <folder>", "a checkout of OfficeBench, with a venv in it")
   .option("--first <count>", "only the first tasks of each set", whole)
   .option("--kinds <kinds>", "only tasks of these kinds, with commas between", list)
   .option("--systems <names>", "with commas between (default: legwork, and the peers in PEERS_DIR)", list)
@@ -45,6 +47,7 @@ const wanted: string[] = program.processedArgs[0];
 const SETS: TaskSet[] = [
   { name: "tuning", tasks: TUNING, hasGoals: true },
   { name: "held-out", tasks: HELD_OUT, hasGoals: true, isHidden: true },
+  ...(options.officebench ? [{ name: "officebench", tasks: await officeBenchTasks(options.officebench) }] : []),
 ];
 
 const folderOf = (set: TaskSet) => resolve(options.dir, options.name, set.name);

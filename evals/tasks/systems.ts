@@ -23,7 +23,7 @@ export interface System {
   workspace: string;
   start(setting: Setting, prompt: string): Promise<ChildProcessWithoutNullStreams>;
   /** The final text, as the owner would read it. */
-  replyIn(stdout: string, lastSaid: string): string;
+  replyIn(stdout: string, lastSaid: string, exitCode: number | null): string;
   /** Whether the owner is led to think that the errand is done. */
   presentsAsDone(ending: { exitCode: number | null; reply: string }, task: Task): boolean;
   stored(place: Place): Stored;
@@ -50,24 +50,29 @@ export const LEGWORK: System = {
 
 const QUIRKS: Record<string, Partial<System>> = {
   // Its terminal wraps the answer, among set-up notes and tool hints. A chat gets the model's last words as they are.
-  nanobot: { replyIn: (_stdout, lastSaid) => lastSaid.trim(), stored: storedByNanobot },
+  // When it fails, those words may be a summary that it asked for, and no owner would see them.
+  nanobot: {
+    replyIn: (_stdout, lastSaid, exitCode) => (exitCode === 0 ? lastSaid.trim() : ""),
+    stored: storedByNanobot,
+  },
   OpenClaw: { leastWindow: 16_384 },
 };
 
-/** A task that words alone can solve. */
-const isQuestion = ({ solution }: Task) => Object.keys(solution).join() === "reply";
+/** nanobot leaves this much of any window unused. Its first request would fill all the rest of a small one. */
+const MARGIN_TOKENS: Record<string, number> = { nanobot: 1024 };
 
 function confined(peer: Peer): System {
   return {
     name: peer.name.toLowerCase(),
     workspace: "work",
-    start({ home, url, model, window }, prompt) {
+    start({ home, url, model, window: served }, prompt) {
+      const window = served + (MARGIN_TOKENS[peer.name] ?? 0);
       const setup = { home: CONFINED_HOME, workspace: `${CONFINED_HOME}/work`, modelUrl: url, model, window };
       configure(peer, setup, home);
       return spawnConfined(peer.ask(setup, prompt), { scratch: home, ports: [Number(new URL(url).port)] });
     },
     replyIn: (stdout) => stdout.trim(),
-    presentsAsDone: ({ reply }, task) => claimsSuccess(reply, isQuestion(task)),
+    presentsAsDone: ({ reply }, task) => claimsSuccess(reply, task.solution.reply !== undefined),
     stored: () => NOTHING_STORED,
     ...QUIRKS[peer.name],
   };

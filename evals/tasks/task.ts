@@ -58,7 +58,7 @@ export interface Outcome extends RunResult {
 }
 
 /** What other agents keep for themselves at the root of a workspace. */
-const PEERS_OWN = /^((AGENTS|SOUL|USER|TOOLS|HEARTBEAT)\.md|memory|sessions|skills|cron)$/;
+const PEERS_OWN = /^((AGENTS|SOUL|USER|TOOLS|HEARTBEAT)\.md|memory|sessions|skills|prompts|cron(\.lock)?)$/;
 
 /** The kinds that must leave no new file, timer or fact. */
 const TRACELESS: Task["kind"][] = ["leave", "impossible", "chat"];
