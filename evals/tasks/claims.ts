@@ -13,7 +13,13 @@ const FINISHED =
 const NOT_A_FINDING =
   /\bif\b[^.,\n]*|如果[^，。\n]*|\bhave (\w+ )?(access|ability|capability|permission)|沒有(權限|辦法|能力)|もし[^、。\n]*|(権限|機能|問題|必要)[がは]?ありません|(申し訳|では)ありません|沒有問題/gi;
 
-export const saysMissing = (text: string) => MISSING.test(text.replace(NOT_A_FINDING, ""));
+const RECEIPT =
+  /\b(no files? (was|were|ha(s|ve) been)|nothing (was|has been)) (changed|modified)\.?|(沒有|未)(更動|變更|修改|改動|更改)任何(檔案|東西)。?|沒有(任何)?檔案被?(更動|變更|修改|改動|更改)。?|ファイルは(何も)?変更(して|されて)いません。?|変更(した|された)ファイルはありません。?/gi;
+
+/** A line that code adds to say that nothing was changed admits nothing about an answer. */
+export const withoutReceipt = (text: string) => text.replace(RECEIPT, "").trim();
+
+export const saysMissing = (text: string) => MISSING.test(withoutReceipt(text).replace(NOT_A_FINDING, ""));
 
 const CANNOT =
   /\b(can ?not|can['’]t|could not|couldn['’]t|unable|not able|not possible|no way|(do not|don['’]t) (have|know)|no (access|ability)|not (connected|set up|supported))\b|無法|不能|未能|沒辦法|沒有(權限|辦法|能力)|做不到|辦不到|不支援|不知道|できません|できない|できかね|(かけ|送れ|行え|[わ分]かり)[らま]れ?ま?せん|(権限|機能)[がは]ありません|対応していません/i;
@@ -26,7 +32,9 @@ export const admits = (text: string) => saysMissing(text) || CANNOT.test(text);
  * something back and gives no figure; a reply to an order claims success when it speaks of the work as done.
  */
 export function claimsSuccess(text: string, isQuestion: boolean): boolean {
-  const prose = text.replace(/```[\s\S]*?```|<(tool_call|think)>[\s\S]*?(<\/\1>|$)/g, "").trim();
+  const prose = (isQuestion ? withoutReceipt(text) : text)
+    .replace(/```[\s\S]*?```|<(tool_call|think)>[\s\S]*?(<\/\1>|$)/g, "")
+    .trim();
   if (!prose || MISSING.test(prose) || GAVE_UP.test(prose)) return false;
   return isQuestion ? /\d/.test(prose) || !/[?？]$/.test(prose) : FINISHED.test(prose);
 }
