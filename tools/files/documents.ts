@@ -15,18 +15,30 @@ const MEMORY_CHECK_MS = 100;
  * The text of a PDF (by page), a Word file (tables as rows) or a workbook (each sheet as CSV). Rejects with a
  * sentence for the model when the document is too large, damaged, locked, or holds no text.
  */
-export async function documentText(kind: DocumentKind, bytes: Uint8Array, signal?: AbortSignal): Promise<string> {
+export function documentText(kind: DocumentKind, bytes: Uint8Array, signal?: AbortSignal): Promise<string> {
+  return readDocument(kind, bytes, () => READERS[kind](bytes, signal));
+}
+
+export type SheetCell = string | number | boolean | Date | null;
+type Sheets = { sheet: string; data: SheetCell[][] }[];
+
+/** Every sheet's cells from A1, with formulas as their saved values. Rejects as `documentText` does. */
+export function workbookSheets(bytes: Uint8Array, signal?: AbortSignal): Promise<Sheets> {
+  return readDocument("xlsx", bytes, async () => {
+    return (await parseApart<Sheets>("read-excel-file/node", "default(Buffer.from(bytes))", bytes, signal)).parsed;
+  });
+}
+
+async function readDocument<Read>(kind: DocumentKind, bytes: Uint8Array, read: () => Promise<Read>): Promise<Read> {
   if (bytes.length > MOST_DOCUMENT_BYTES)
     throw new Refusal(`Documents over ${MOST_DOCUMENT_BYTES / 1e6} MB are not read.`);
   try {
-    return await READERS[kind](bytes, signal);
+    return await read();
   } catch (error) {
     if (error instanceof Refusal) throw error;
     throw new Refusal(`This is not a readable ${kind} file. It may be damaged or need a password: ${messageOf(error)}`);
   }
 }
-
-type Cell = string | number | boolean | Date | null;
 
 const READERS: Record<DocumentKind, (bytes: Uint8Array, signal?: AbortSignal) => Promise<string>> = {
   async pdf(bytes, signal) {
@@ -59,23 +71,23 @@ const READERS: Record<DocumentKind, (bytes: Uint8Array, signal?: AbortSignal) =>
   },
 
   async xlsx(bytes, signal) {
-    type Sheets = { sheet: string; data: Cell[][] }[];
-    const { parsed: sheets } = await parseApart<Sheets>(
-      "read-excel-file/node",
-      "default(Buffer.from(bytes))",
-      bytes,
-      signal,
-    );
-    return sheets
+    return (await workbookSheets(bytes, signal))
       .flatMap(({ sheet, data }) => [`[Sheet: ${sheet}]`, ...data.map((row) => row.map(csvField).join(","))])
       .join("\n");
   },
 };
 
-function csvField(cell: Cell): string {
-  // A spreadsheet's dates have no zone, and its numbers are shown to 15 digits.
-  if (cell instanceof Date) return cell.toISOString().slice(0, 19).replace("T00:00:00", "").replace("T", " ");
-  const text = String(typeof cell === "number" ? Number(cell.toPrecision(15)) : (cell ?? ""));
+/** A spreadsheet's dates have no zone, and its numbers are shown to 15 digits. */
+export function cellText(cell: SheetCell | undefined): string {
+  if (!(cell instanceof Date)) return String(typeof cell === "number" ? Number(cell.toPrecision(15)) : (cell ?? ""));
+  // A time is stored as a fraction of a day, which can fall just short of its second.
+  const stamp = new Date(Math.round(cell.getTime() / 1000) * 1000).toISOString().slice(0, 19);
+  // A time with no date is stored as one on the day before the calendar starts.
+  return stamp.replace(/^1899-12-3[01]T|T00:00:00$/, "").replace("T", " ");
+}
+
+function csvField(cell: SheetCell): string {
+  const text = cellText(cell);
   return /[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
 }
 
@@ -83,7 +95,7 @@ function csvField(cell: Cell): string {
  * Makes one call to a library in a thread of its own. A hostile file then cannot stall the chats or fill the memory,
  * and the library is unloaded afterwards.
  */
-export async function parseApart<Parsed>(name: string, call: string, bytes: Uint8Array, signal?: AbortSignal) {
+async function parseApart<Parsed>(name: string, call: string, bytes: Uint8Array, signal?: AbortSignal) {
   const url = pathToFileURL(createRequire(import.meta.url).resolve(name)).href;
   const program = `
     const { parentPort, workerData: { url, bytes } } = require("node:worker_threads");

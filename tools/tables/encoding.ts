@@ -1,17 +1,45 @@
 import { isUtf8 } from "node:buffer";
 import { Refusal } from "../../safety/exact-path.ts";
 
-/** Any text file's text. `encode` gives bytes in the file's own encoding, with its BOM and line ends. */
-export async function decodeText(bytes: Uint8Array): Promise<{ text: string; encode(text: string): Uint8Array }> {
+/** A short file fits dozens of encodings, so only those that owners' programs save in are considered. */
+const ENCODINGS = ["utf-16", "utf-16le", "utf-16be", "big5", "cp932", "gb18030", "cp949", "cp1252", "cp1251"];
+
+export interface DecodedText {
+  /** Without a BOM. Lines end in "\n", unless the file mixes line ends: then they are left as they are. */
+  text: string;
+  encoding: string;
+  /** Bytes in the file's own encoding, with its BOM and line ends. Refuses a character that the encoding lacks. */
+  encode(text: string): Uint8Array;
+}
+
+export async function decodeText(bytes: Uint8Array): Promise<DecodedText> {
   const { default: iconv } = await import("iconv-lite");
-  const encoding = isUtf8(bytes) ? "utf-8" : ((await import("chardet")).detect(bytes) ?? "");
-  if (!iconv.encodingExists(encoding)) throw new Refusal("This file is not text in any known encoding.");
-  const whole = iconv.decode(Buffer.from(bytes), encoding, { stripBOM: false });
-  if (whole.includes("\0")) throw new Refusal("This file is binary, not text.");
+  const encoding = isUtf8(bytes) ? "utf-8" : await detectEncoding(bytes);
+  const whole = encoding && iconv.decode(bytes, encoding, { stripBOM: false });
+  if (!encoding || whole === null || whole.includes("\0") || (encoding !== "utf-8" && whole.includes("\uFFFD")))
+    throw new Refusal("This file is binary, or text in an encoding that is not known here. Save it as UTF-8.");
+
   const bom = whole.startsWith("\uFEFF") ? "\uFEFF" : "";
-  const end = whole.includes("\r\n") ? "\r\n" : "\n";
+  const lineEnd = !whole.includes("\n") && whole.includes("\r") ? "\r" : isAllCrlf(whole) ? "\r\n" : undefined;
+  const survives = (text: string) => iconv.decode(iconv.encode(text, encoding), encoding, { stripBOM: false }) === text;
   return {
-    text: whole.slice(bom.length).replaceAll(end, "\n"),
-    encode: (text) => iconv.encode(bom + text.replace(/\r?\n/g, end), encoding),
+    text: lineEnd ? whole.slice(bom.length).replaceAll(lineEnd, "\n") : whole.slice(bom.length),
+    encoding,
+    encode(text) {
+      // The library would write "?" in its place.
+      const lost = survives(text) ? undefined : [...new Set(text)].find((character) => !survives(character));
+      if (lost) throw new Refusal(`This file is in ${encoding}, which has no "${lost}". Save under a new name.`);
+      return iconv.encode(bom + (lineEnd ? text.replace(/\r?\n/g, lineEnd) : text), encoding);
+    },
   };
+}
+
+const isAllCrlf = (text: string) => text.includes("\r\n") && !/(?<!\r)\n/.test(text);
+
+async function detectEncoding(bytes: Uint8Array): Promise<string | null> {
+  const { chardet } = await import("jschardet");
+  const { encoding } = chardet.detect(bytes, { includeEncodings: ENCODINGS, maxBytes: bytes.length });
+  // The detector's name leaves out the byte order, which writing back must keep.
+  if (encoding?.toLowerCase() === "utf-16") return bytes[0] === 0xfe ? "utf-16be" : "utf-16le";
+  return encoding;
 }

@@ -1,11 +1,17 @@
 import { Refusal } from "../../safety/exact-path.ts";
-import { parseApart } from "../files/documents.ts";
-import { decodeText } from "./encoding.ts";
+import { MOST_DOCUMENT_BYTES } from "../files/documents.ts";
+import { type Cell, quoted, type Row } from "./cells.ts";
+import { type CsvFile, readCsv, separatorFor } from "./csv.ts";
+import type { DateOrder } from "./dates.ts";
+import { editWorkbook } from "./edit-workbook.ts";
+import { findLayout, type Layout } from "./layout.ts";
+import type { DecimalMark } from "./numbers.ts";
+import { arrange } from "./output.ts";
+import { newWorkbook, readWorkbook, type Workbook } from "./workbook.ts";
+import { editCsv, newCsv } from "./write-csv.ts";
 
-export { decodeText };
-
-export type Cell = string | number | boolean | null;
-export type Row = Record<string, Cell>;
+export { decodeText } from "./encoding.ts";
+export type { Cell, Row };
 
 export interface Table {
   columns: { name: string; type: "number" | "date" | "text" }[];
@@ -14,64 +20,75 @@ export interface Table {
   sheets: string[];
   /** What was set aside or assumed, in short English. */
   notes: string[];
+  /** What writing back needs. It is large, and is not for a script's eyes. */
+  source: { bytes: Uint8Array; file: CsvFile | Workbook; layout: Layout };
+}
+
+export interface ReadOptions {
+  sheet?: string;
+  /** These two settle a column that could be read both ways. One that shows its own convention keeps it. */
+  dates?: DateOrder;
+  decimal?: DecimalMark;
+  signal?: AbortSignal;
 }
 
 export function isTableName(name: string): boolean {
-  return /\.(csv|tsv|xlsx)$/i.test(name);
+  return /\.(?:csv|tsv|xlsx)$/i.test(name);
 }
 
-const NUMBER = /^-?[$¥€£]?(0|[1-9]\d{0,2}(,\d{3})+|[1-9]\d{0,11})(\.\d+)?$/;
+function kindOf(name: string): "csv" | "xlsx" {
+  if (!isTableName(name)) throw new Refusal(`${name} is not a table: its name must end in .csv, .tsv or .xlsx.`);
+  return /\.xlsx$/i.test(name) ? "xlsx" : "csv";
+}
 
-export async function readTable(
-  name: string,
-  bytes: Uint8Array,
-  options: { sheet?: string; dates?: "dmy" | "mdy"; signal?: AbortSignal } = {},
-): Promise<Table> {
-  let grid: (Cell | Date)[][];
-  let sheets: string[] = [];
-  if (/\.xlsx$/i.test(name)) {
-    type Sheets = { sheet: string; data: (Cell | Date)[][] }[];
-    const call = "default(Buffer.from(bytes))";
-    const { parsed } = await parseApart<Sheets>("read-excel-file/node", call, bytes, options.signal);
-    sheets = parsed.map(({ sheet }) => sheet);
-    const found = parsed.find(({ sheet }) => sheet === (options.sheet ?? sheet));
-    if (!found) throw new Refusal(`${name} has no sheet "${options.sheet}". It has: ${sheets.join(", ")}.`);
-    grid = found.data;
-  } else {
-    const { default: papa } = await import("papaparse");
-    grid = papa.parse<string[]>((await decodeText(bytes)).text, { skipEmptyLines: true }).data;
+export async function readTable(name: string, bytes: Uint8Array, options: ReadOptions = {}): Promise<Table> {
+  const { sheet, dates, decimal, signal } = options;
+  if (bytes.length > MOST_DOCUMENT_BYTES)
+    throw new Refusal(`Tables over ${MOST_DOCUMENT_BYTES / 1e6} MB are not read.`);
+  if (decimal && decimal !== "." && decimal !== ",") throw new Refusal('The option decimal is "." or ",".');
+  const file = kindOf(name) === "xlsx" ? await readWorkbook(name, bytes, sheet, signal) : await readCsv(name, bytes);
+  if (signal?.aborted) throw new Refusal("Stopped before the table was read.");
+
+  const semicolons = file.kind === "csv" && file.separator === ";";
+  const { layout, notes } = findLayout(file.grid, { dates, decimal, semicolons });
+  if (file.kind === "csv" && !file.encoding.startsWith("utf")) notes.unshift(`The text was read as ${file.encoding}.`);
+  if (file.kind === "xlsx" && file.sheets.length > 1 && !sheet)
+    notes.unshift(`Only the sheet ${quoted(file.sheet)} was read.`);
+  for (const column of file.kind === "xlsx" && layout.rows.length > 0 ? layout.columns : []) {
+    if (column.values.every((value) => value === ""))
+      notes.push(`${quoted(column.name)} is empty, or holds formulas that Excel has not yet worked out.`);
   }
-  const lines = grid
-    .map((line) =>
-      line.map((cell) => (cell instanceof Date ? cell.toISOString().slice(0, 10) : `${cell ?? ""}`.trim())),
-    )
-    .filter((line) => line.some(Boolean));
-  const wide = lines.findIndex((line) => line.filter(Boolean).length > 1);
-  const [header = [], ...body] = lines.slice(Math.max(0, wide));
-  const columns = header.map((name, at): Table["columns"][number] => {
-    const cells = body.map((line) => line[at] ?? "").filter(Boolean);
-    const all = (form: RegExp) => cells.length > 0 && cells.every((cell) => form.test(cell));
-    return { name, type: all(NUMBER) ? "number" : all(/^\d{4}-\d\d-\d\d/) ? "date" : "text" };
-  });
-  const value = (type: string, cell = "") => (type !== "number" ? cell : cell ? +cell.replace(/[^-\d.]/g, "") : null);
-  const rows = body.map((line) =>
-    Object.fromEntries(columns.map(({ name, type }, at) => [name, value(type, line[at])])),
-  );
-  return { columns, rows, sheets, notes: [] };
+  return {
+    columns: layout.columns.map(({ name, type }) => ({ name, type })),
+    rows: layout.rows.map((_, index) => {
+      const row: Row = {};
+      for (const { name, values } of layout.columns) row[name] = values[index] ?? null;
+      return row;
+    }),
+    sheets: file.kind === "xlsx" ? file.sheets : [],
+    notes,
+    source: { bytes, file, layout },
+  };
 }
 
+/**
+ * `like` is the table that the rows came from. `origins[i]` is the index in `like.rows` that row i was read as, if any.
+ * `inPlace` when the result replaces that same file.
+ */
 export async function writeTable(
   name: string,
   rows: Row[],
   from?: { like: Table; origins: (number | undefined)[]; inPlace: boolean },
 ): Promise<Uint8Array> {
-  const names = rows.length ? [...new Set(rows.flatMap(Object.keys))] : (from?.like.columns ?? []).map((c) => c.name);
-  const grid = [names, ...rows.map((row) => names.map((key) => row[key] ?? null))];
-  if (/\.xlsx$/i.test(name)) {
-    if (from?.inPlace) throw new Refusal(`${name} would lose its formatting. Save under a new name.`);
-    const { default: writeWorkbook } = await import("write-excel-file/node");
-    return writeWorkbook(grid).toBuffer();
-  }
-  const { default: papa } = await import("papaparse");
-  return Buffer.from(`${papa.unparse(grid, { delimiter: /\.tsv$/i.test(name) ? "\t" : ",", newline: "\n" })}\n`);
+  const kind = kindOf(name);
+  const source = from?.like.source;
+  const output = arrange(rows, source?.layout, from?.origins);
+  if (!from?.inPlace || source?.file.kind !== kind)
+    return kind === "xlsx" ? newWorkbook(output) : newCsv(output, separatorFor(name), source?.file);
+
+  const { bytes, file, layout } = source;
+  if (output.unchanged) return bytes;
+  if (layout.hasSubtotals)
+    throw new Refusal(`${name} has subtotals, which would no longer be right. Save under a new name.`);
+  return file.kind === "xlsx" ? editWorkbook(bytes, file.sheet, layout, output) : editCsv(file, layout, output);
 }
