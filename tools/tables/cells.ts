@@ -19,6 +19,8 @@ export function textOf(cell: SheetCell | undefined): string {
   if (typeof cell !== "string") return cellText(cell);
   const text = cell.trim();
   if (text[0] === "'") return text.replace(/^'(?=[-+=@])/, "");
+  // In `a, "b"`, the space hides the quotes from a CSV parser.
+  if (cell[0] === " " && /^"[^"]*"$/.test(text)) return text.slice(1, -1);
   if (text[0] === "=") return text.replace(/^="([^"]*)"$/, "$1");
   return text.includes("\r") ? text.replaceAll("\r\n", "\n") : text;
 }

@@ -34,6 +34,7 @@ describe("layout", () => {
       "blank rows and columns": `,,,\n${(HEADER + BODY).replace(/(.+)\n/g, ",$1,\n,,,,\n")}`,
       padding: (HEADER + BODY).replaceAll(",", " , "),
       "a line of units": `${HEADER},,(USD)\n${BODY}`,
+      "quotes after a space": HEADER + BODY.replace("Tea", ' "Tea"'),
       "a repeated header": HEADER + BODY.replace("\n", `\n${HEADER}`),
       "a total": `${HEADER}${BODY}Total,,1213.5\n`,
       "a total with no label": `${HEADER}${BODY},,1213.5\n`,
