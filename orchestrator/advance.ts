@@ -5,12 +5,12 @@
  * outage, a stop or a crash costs at most the move in hand, and the runner's journal keeps that from repeating an effect.
  */
 import { sleep } from "../core/clock.ts";
+import { paragraphs } from "../core/text.ts";
 import { jobLines } from "../core/wording/jobs.ts";
 import { type ModelFailure, passesByItself } from "../providers/model.ts";
 import { contextOf } from "./context.ts";
 import { BATCH_ITEMS, itemsOf, MOST_ITEMS } from "./items.ts";
 import { additionsIn, type Job } from "./job.ts";
-import { stepsForOwedFiles } from "./owed-files.ts";
 import {
   afterReplan,
   batchesOf,
@@ -32,9 +32,9 @@ import {
 } from "./policy.ts";
 import * as prompts from "./prompts.ts";
 import { writeReport } from "./report.ts";
-import { isUntouched, lastDoneTranscript, lineageOf, type Setback, type Step, skippedIn } from "./step.ts";
+import { isUntouched, lastDoneTranscript, leavesOf, lineageOf, type Setback, type Step, skippedIn } from "./step.ts";
 import type { JobEvent } from "./transitions.ts";
-import { judge, runCheck } from "./verify.ts";
+import { judge, receiptOfFailure, runCheck } from "./verify.ts";
 import { decide, type Interruption, limitsNow, spareTokens, type Worker } from "./worker.ts";
 import { WorkingTime } from "./working-time.ts";
 
@@ -66,8 +66,6 @@ function make(move: Move, job: Job, worker: Worker): Outcome {
   switch (move.kind) {
     case "plan":
       return plan(job, worker);
-    case "foresee":
-      return foresee(job, worker);
     case "begin":
       return begin(move.step, worker);
     case "run":
@@ -117,12 +115,6 @@ async function plan(job: Job, worker: Worker): Outcome {
     // Only a plan of several steps can be trusted to have found a place for the additions.
     pins: steps.length > 1 ? job.pins.length : 0,
   };
-}
-
-/** What the plan will clearly need is asked for once, before any of it runs. */
-async function foresee(job: Job, { confinement }: Worker): Outcome {
-  const question = confinement.foresee([job.goal, ...job.steps.map(({ task }) => task)], job.scope);
-  return question ? { kind: "asked", question } : { kind: "foreseen" };
 }
 
 /** Work over many like items is a loop of small batches. Any other step, or one too large for that, starts a try. */
@@ -198,17 +190,22 @@ async function run(job: Job, step: Step, transcript: string, worker: Worker): Ou
 /** Cheapest first: grounding, then the check, then the model's verdict. */
 async function verify(job: Job, { step, stage }: Extract<Move, { kind: "verify" }>, worker: Worker): Outcome {
   const { key } = step;
-  const { text, ungrounded, settled } = stage.answer;
+  const { text, ungrounded, garbled, settled } = stage.answer;
   if (settled === "done") return { kind: "passed", key, result: text, evidence: { check: "none", verdict: "settled" } };
   if (settled) return { kind: "failed", key, why: { kind: "settled", text }, remedy: "skip" };
+  if (garbled) return fail(step, { kind: "garbled" }, worker);
   if (ungrounded.length > 0) return fail(step, { kind: "ungrounded", misses: ungrounded }, worker);
 
   const checked = await runCheck(job, step, worker);
   if (checked.kind === "check-failed") return fail(step, checked, worker);
 
   const verdict = await judge(job, step, stage.transcript, checked.evidence, worker);
-  if (verdict.kind === "accepted") return { kind: "passed", key, result: text, evidence: verdict.evidence };
-  return verdict.kind === "rejected" ? fail(step, verdict, worker) : verdict;
+  if (verdict.kind === "rejected") return fail(step, verdict, worker);
+  if (verdict.kind !== "accepted") return verdict;
+  const receipt = leavesOf(job.steps).at(-1)?.key === key && (await receiptOfFailure(job, worker));
+  if (receipt)
+    return { kind: "failed", key, why: { kind: "settled", text: paragraphs(text, receipt) }, remedy: "skip" };
+  return { kind: "passed", key, result: text, evidence: verdict.evidence };
 }
 
 /** Retry, split, escalate or skip. */
@@ -266,11 +263,9 @@ async function replan(job: Job, worker: Worker): Outcome {
   return { kind: "planned", steps: afterReplan(job, steps), pins };
 }
 
-/** A finished job must have the files that were asked for, and pass the owner's required tests. Each gets one repair. */
+/** A finished job must pass the owner's required tests, and gets one repair. */
 async function testWhole(job: Job, worker: Worker): Outcome {
   const { confinement, signal } = worker;
-  const owed = await stepsForOwedFiles(job, worker);
-  if (owed.length > 0) return { kind: "planned", steps: owed, pins: job.pinsPlanned };
   const tests = await confinement.runRequiredTests(job.scope, signal);
   const repair = tests?.kind === "failed" && !job.repaired ? repairStep(job, tests) : undefined;
   return { kind: "tested", tests: tests ?? { kind: "none" }, repair };

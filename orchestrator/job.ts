@@ -1,5 +1,4 @@
 import type { Line } from "../core/wording/line.ts";
-import type { Changes } from "../runner/confinement.ts";
 import type { Question } from "../runner/tool.ts";
 import type { NewJob } from "./jobs.ts";
 import type { Step } from "./step.ts";
@@ -18,7 +17,7 @@ export interface Asking {
   question: Question;
   /** Ties a button to this question and no later one. */
   serial: number;
-  /** The runner's id for the question. A plan's own question, about what it will need, has none. */
+  /** The runner's id for the question. A job stored by 0.1.0 may be asking ahead for what its plan needs, with none. */
   runQuestion?: number;
 }
 
@@ -38,8 +37,6 @@ export interface RequiredTests {
   output: string;
 }
 
-export type ChangedFile = Awaited<ReturnType<Changes["settle"]>>[number];
-
 /** All of a job, as JSON. Only `transitions.ts` makes one or changes one. */
 export interface Job extends NewJob {
   id: number;
@@ -52,8 +49,6 @@ export interface Job extends NewJob {
   pinsPlanned: number;
   /** Tasks that a replan left out, which the report names: the addition may not have meant that. */
   leftOut: string[];
-  /** Whether the owner has been asked for what the plan will need, or it needs nothing. */
-  foreseen: boolean;
   /** Unset until the steps have ended, and again when there are more. */
   tests?: RequiredTests | { kind: "none" };
   /** Whether a step has been added to make those tests pass. */

@@ -1,12 +1,12 @@
 /** What the owner is told of each change to a job. All of it is pure. */
-import { relative } from "node:path";
 import type { Choice, Notice } from "../core/notice.ts";
-import { isWithin } from "../core/paths.ts";
 import { paragraphs } from "../core/text.ts";
 import { shorten } from "../core/tokens.ts";
 import { jobLines, reportLines, setbackLines } from "../core/wording/jobs.ts";
-import { type Lang, type Line, plain } from "../core/wording/line.ts";
-import { type Asking, type ChangedFile, isActive, type Job, type Pause } from "./job.ts";
+import { type Line, plain } from "../core/wording/line.ts";
+import type { ChangedFile } from "../runner/confinement.ts";
+import { bullets, changedFiles, MOST_LISTED } from "../runner/receipt.ts";
+import { type Asking, isActive, type Job, type Pause } from "./job.ts";
 import { continuesChat } from "./policy.ts";
 import { statusLine, titleOf } from "./status.ts";
 import {
@@ -25,7 +25,6 @@ import type { JobEvent } from "./transitions.ts";
 /** The names of the jobs' buttons. Each value starts with the job's id. */
 export const JOB_ACTIONS = { stop: "job-stop", resume: "job-resume", choose: "job-choose" } as const;
 
-const MOST_LISTED = 10;
 const RESUME_WORDS = ["continue", "go on", "繼續", "続けて"];
 
 type Said = Omit<Notice, "chat" | "job">;
@@ -194,16 +193,4 @@ export function setbackLine(why: Setback = { kind: "garbled" }): Line {
     default:
       return setbackLines[why.kind];
   }
-}
-
-function changedFiles(changed: readonly ChangedFile[], workspace: string, lang: Lang): string | false {
-  const lines = changed.map(({ path, how }) => {
-    return reportLines.file(isWithin(path, workspace) ? relative(workspace, path) : path, how)[lang];
-  });
-  return lines.length > 0 && `${reportLines.filesChanged[lang]}\n${bullets(lines, lang)}`;
-}
-
-function bullets(lines: readonly string[], lang: Lang): string {
-  const more = lines.length > MOST_LISTED ? [reportLines.more(lines.length - MOST_LISTED)[lang]] : [];
-  return [...lines.slice(0, MOST_LISTED), ...more].map((line) => `- ${line}`).join("\n");
 }

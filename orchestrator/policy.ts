@@ -1,5 +1,4 @@
 /** Every decision about a job that needs no model. All are pure. */
-import { changesAskedFor } from "../runner/asked/changes.ts";
 import type { CallRecord } from "../runner/runner.ts";
 import { additionsIn, type Job, unplannedAdditions } from "./job.ts";
 import { currentStep, isUntouched, type Setback, type Step, skippedIn } from "./step.ts";
@@ -10,7 +9,7 @@ export const STEP_COMPACTIONS = 3;
 const ERRAND_CALLS = 6;
 
 export type Move =
-  | { kind: "plan" | "replan" | "foresee" | "test" | "report" }
+  | { kind: "plan" | "replan" | "test" | "report" }
   | { kind: "begin" | "split" | "join"; step: Step }
   | { kind: "run"; step: Step; transcript: string }
   | { kind: "verify"; step: Step; stage: Extract<Step["stage"], { kind: "verifying" }> };
@@ -22,7 +21,6 @@ export function nextMove(job: Job): Move {
   const betweenSteps = !step || (step.depth === 0 && isUntouched(step) && !continuesChat(job, step));
   if (betweenSteps && unplannedAdditions(job).length > 0) return { kind: "replan" };
   if (!step) return { kind: job.tests ? "report" : "test" };
-  if (!job.foreseen) return { kind: "foresee" };
 
   switch (step.stage.kind) {
     case "running":
@@ -48,7 +46,6 @@ export function continuesChat({ handOff, steps }: Job, step: Step): boolean {
 /** A short errand in which nothing went wrong is trusted as far as any turn of the chat, and pays for no verdict. */
 export function isSmoothErrand(job: Job, step: Step, calls: readonly CallRecord[]): boolean {
   if (!continuesChat(job, step) || additionsIn(job.pins).length > 0) return false;
-  if (changesAskedFor(job.goal).length > 0 && !calls.some(({ effectful }) => effectful)) return false;
   return calls.length > 0 && calls.length <= ERRAND_CALLS && calls.every(({ outcome }) => outcome === "ok");
 }
 

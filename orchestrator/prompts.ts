@@ -122,7 +122,7 @@ const effectsSection = (effects: readonly CallRecord[], tokens: number) =>
 function setbackText(why: Setback): string {
   switch (why.kind) {
     case "ungrounded":
-      return `nothing showed that these exist or happened: ${shorten(why.misses.join(", "), 100)}`;
+      return `no tool result showed these: ${shorten(why.misses.join(", "), 100)}`;
     case "check-failed":
       return `its check \`${shorten(why.command, 100)}\` failed. ${shorten(why.output, 120)}`;
     case "rejected":
@@ -235,7 +235,7 @@ export function reportPrompt(job: Job, misses: readonly string[]): string {
   return paragraphs(
     `The work has ended. Tell the owner the result of the whole request in a few sentences of ${LANGUAGE_NAMES[job.scope.lang]}. ` +
       "Use only the paths and numbers in the results above. Say nothing of failed steps, and claim no checking.",
-    misses.length > 0 && `Leave these out, as nothing shows that they exist: ${shorten(misses.join(", "), 100)}`,
+    misses.length > 0 && `Leave these out, as no tool result shows them: ${shorten(misses.join(", "), 100)}`,
     "Reply in JSON. text: the message.",
   );
 }

@@ -1,5 +1,7 @@
 /** The model's part of a report: the result. What was skipped, unchecked or changed is added by `notices.ts`. */
+import { paragraphs } from "../core/text.ts";
 import { shorten } from "../core/tokens.ts";
+import { unchanged } from "../runner/receipt.ts";
 import type { Job } from "./job.ts";
 import { isComplete } from "./policy.ts";
 import { NOTIFY_PROMPT, notifySchema, overview, reportPrompt, reportSchema } from "./prompts.ts";
@@ -13,11 +15,14 @@ const SILENCE = /^\W*NO_REPLY\W*$/;
 
 export async function writeReport(job: Job, worker: Worker): Promise<JobEvent | Interruption> {
   const results = leavesOf(job.steps).flatMap(({ stage }) => (stage.kind === "done" ? stage.result : []));
-  const reported = async (text?: string): Promise<JobEvent> => {
-    return { kind: "reported", text, changed: await worker.changes.settle(job.scope.work) };
+  const settled = settledText(job.steps);
+  const reported = async (result?: string): Promise<JobEvent> => {
+    const { work, lang } = job.scope;
+    const changed = await worker.changes.settle(work);
+    const note = settled === undefined && unchanged(worker.runner.calls({ work }), changed, lang);
+    return { kind: "reported", text: result === undefined ? undefined : paragraphs(result, note), changed };
   };
 
-  const settled = settledText(job.steps);
   if (settled !== undefined) return reported(settled);
 
   if (job.quiet && isComplete(job)) {

@@ -1,8 +1,10 @@
 /** The job's state machine: the only code that changes a job. It is pure. */
 import type { Line } from "../core/wording/line.ts";
+import type { ChangedFile } from "../runner/confinement.ts";
 import type { Answered } from "../runner/runner.ts";
+import { isSecretAnswer } from "../runner/secret-answers.ts";
 import type { Question } from "../runner/tool.ts";
-import { type ChangedFile, isActive, type Job, type Pause, unplannedAdditions } from "./job.ts";
+import { isActive, type Job, type Pause, unplannedAdditions } from "./job.ts";
 import type { NewJob } from "./jobs.ts";
 import { catchUpStep, leftOutBy, mendingPart, nameFrom } from "./plans.ts";
 import {
@@ -41,8 +43,7 @@ export type WorkEvent =
   | StepEvent
   /** `pins` is how many the planner was shown. The steps replace those that are untouched. */
   | { kind: "planned"; name?: string; steps: PlannedStep[]; pins: number }
-  | { kind: "foreseen" }
-  | { kind: "asked"; question: Question; runQuestion?: number }
+  | { kind: "asked"; question: Question; runQuestion: number }
   | { kind: "tested"; tests: NonNullable<Job["tests"]>; repair?: PlannedStep }
   /** With no `text`, a timer's task has nothing to say. */
   | { kind: "reported"; text?: string; changed: ChangedFile[] }
@@ -70,7 +71,6 @@ export function newJob(id: number, request: NewJob, now: number): Job {
     pins: [],
     pinsPlanned: 0,
     leftOut: [],
-    foreseen: false,
     repaired: false,
     serial: 0,
     startedAt: now,
@@ -123,19 +123,15 @@ function applyToJob(job: Job, event: Exclude<JobEvent, StepEvent>): void {
       job.pinsPlanned = event.pins;
       job.tests = undefined;
       break;
-    case "foreseen":
-      job.foreseen = true;
-      break;
     case "asked":
       job.state = { kind: "asking", question: event.question, runQuestion: event.runQuestion, serial: ++job.serial };
       break;
     case "owner-answered":
       if (state.kind !== "asking") break;
       if (state.question.open) {
-        const { text, secret = false } = state.question;
-        job.pins.push({ kind: "answer", question: text, words: event.words, secret });
+        const secret = isSecretAnswer(state.question, event.words);
+        job.pins.push({ kind: "answer", question: state.question.text, words: event.words, secret });
       }
-      job.foreseen = true;
       job.restarts.count = 0;
       job.state = { kind: "working" };
       break;

@@ -1,4 +1,5 @@
 import { shorten } from "../core/tokens.ts";
+import { lastChangeFailed, receiptOf } from "../runner/receipt.ts";
 import type { Job } from "./job.ts";
 import { isSmoothErrand } from "./policy.ts";
 import { verdictPrompt, verdictSchema } from "./prompts.ts";
@@ -42,4 +43,11 @@ export async function judge(
   const reason = worker.runner.ground(shorten(verdict.value.reason, 200), job.scope).text;
   if (!verdict.value.done) return { kind: "rejected", reason };
   return { kind: "accepted", evidence: { ...checked, verdict: "passed", reason } };
+}
+
+/** Set when the job's last try at a change failed and nothing has changed. No verdict makes that done. */
+export async function receiptOfFailure({ scope }: Job, { core, runner, changes }: Worker): Promise<string | false> {
+  const calls = runner.calls({ work: scope.work });
+  if (!lastChangeFailed(calls) || (await changes.settle(scope.work)).length > 0) return false;
+  return receiptOf(calls, [], core.workspace, scope.lang);
 }

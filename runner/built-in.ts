@@ -7,7 +7,7 @@ import { messagesOf } from "./compaction/trim.ts";
 import type { Changes } from "./confinement.ts";
 import { decide } from "./decide.ts";
 import { Evidence } from "./grounding/evidence.ts";
-import { Grounding, marked } from "./grounding/ground.ts";
+import { answerWith, Grounding } from "./grounding/ground.ts";
 import { Journal } from "./journal.ts";
 import { runLoop } from "./loop.ts";
 import { pruneOutputs } from "./outputs.ts";
@@ -15,6 +15,7 @@ import { NOTES, timeNote } from "./prompts.ts";
 import { abandonRound, openRoundOf } from "./round.ts";
 import type { Answered, Briefing, DecisionRequest, Runner, RunOutcome, RunRequest, Telling } from "./runner.ts";
 import type { Scope } from "./scope.ts";
+import { isSecretAnswer } from "./secret-answers.ts";
 import type { Gate, Tool } from "./tool.ts";
 import { specOf } from "./tool-spec.ts";
 import { type Entry, NO_PROGRESS, Transcripts } from "./transcripts.ts";
@@ -44,14 +45,14 @@ export class BuiltInRunner implements Runner {
 
   constructor(private readonly parts: RunnerParts) {
     const { core, tools } = parts;
-    const [evidence, journal] = [new Evidence(core), new Journal(core)];
+    const [evidence, journal, transcripts] = [new Evidence(core), new Journal(core), new Transcripts(core)];
     this.#shop = {
       ...parts,
       specs: tools.map(specOf),
-      transcripts: new Transcripts(core),
+      transcripts,
       journal,
       evidence,
-      grounding: new Grounding(core, evidence, journal),
+      grounding: new Grounding(core, evidence, journal, transcripts),
       background: new Background(),
     };
   }
@@ -66,7 +67,7 @@ export class BuiltInRunner implements Runner {
       const briefing = about ? this.parts.briefings.flatMap((brief) => brief(about, scope, room)) : [];
       const notes = [...briefing.filter(isNew), ...context];
       evidence.noteUrls([...notes, text].join("\n"), scope, "url");
-      evidence.noteRequest(ownerWords ?? "", scope);
+      evidence.noteOwnerWords(ownerWords ?? "", scope);
       // A step's brief starts like the last one's, so what changes goes after it; a chat message reads best last.
       const parts = pinned ? [text, ...notes] : [...notes, text];
       // Last, since a small model echoes a time that leads.
@@ -110,11 +111,10 @@ export class BuiltInRunner implements Runner {
       const asked = journal.openQuestion(id);
       if (!asked || !(asked.question.open || asked.question.options.some(({ value }) => value === answer)))
         return false;
-      journal.answer(id, answer);
-      if (asked.question.secret) core.secrets.add(answer);
+      journal.answer(id, answer, isSecretAnswer(asked.question, answer));
       if (asked.asker === "gate") gate.settle(asked.question, answer, asked.scope);
       else if (!asked.question.options.some(({ value }) => value === answer))
-        evidence.noteAddition(answer, asked.scope);
+        evidence.noteOwnerWords(answer, asked.scope);
       return true;
     });
   }
@@ -141,12 +141,7 @@ export class BuiltInRunner implements Runner {
   }
 
   ground(text: string, scope: Scope): Answered {
-    const misses = this.#shop.grounding.misses(text, scope, true);
-    return {
-      kind: "answered",
-      text: marked(text, misses, scope),
-      ungrounded: [...new Set(misses.map((miss) => miss.text))],
-    };
+    return answerWith(text, this.#shop.grounding.misses(text, scope), scope);
   }
 
   /** Forks a chat's transcript for a job. Whatever is in flight goes on, and lands in the fork. */

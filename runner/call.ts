@@ -7,6 +7,7 @@ import type { CallResult } from "./journal.ts";
 import { clip } from "./outputs.ts";
 import { NOTES } from "./prompts.ts";
 import type { RunOutcome } from "./runner.ts";
+import { withSecrecy } from "./secret-answers.ts";
 import {
   type Effect,
   failed,
@@ -40,6 +41,15 @@ export const noted = (outcome: CallResult["outcome"], text: string): CallResult 
 
 export const onlyLooks = (effects: readonly Effect[]) =>
   effects.length > 0 && effects.every(({ kind }) => kind === "read" || kind === "fetch");
+
+function intentOf(effects: readonly Effect[]): CallResult["intent"] {
+  const writes = effects.map((effect) => {
+    if (effect.kind === "command") return effect.writes;
+    return effect.kind === "write" || (onlyLooks([effect]) ? false : undefined);
+  });
+  if (writes.includes(true)) return "change";
+  return writes.includes(false) && !writes.includes(undefined) ? "look" : undefined;
+}
 
 export function readCall(tools: readonly Tool[], call: ToolCall): ReadyCall | { advice: string } {
   const tool = findTool(tools, call.name);
@@ -80,6 +90,8 @@ export async function advanceCall(
       outcome: done.ok ? "ok" : "failed",
       text: `${clip(core, text, context.room, done.saved)}${note && `\n${note}`}`,
       fingerprint: fingerprintOf(text),
+      intent: intentOf(effects),
+      receipt: done.receipt,
       outside: done.outside,
       images: done.images,
     };
@@ -120,7 +132,7 @@ export async function advanceCall(
   );
   if (result.kind === "done" && result.later) void result.later.then(over, over);
   else over();
-  if (result.kind === "ask") return ask("tool", result.question);
+  if (result.kind === "ask") return ask("tool", await withSecrecy(shop, run, result.question));
   if (timer.signal.aborted && !result.ok) {
     return run.signal.aborted ? end(result, NOTES.stopped) : end(result, NOTES.timedOut(seconds), true);
   }

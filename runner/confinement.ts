@@ -1,5 +1,5 @@
 import type { Scope } from "./scope.ts";
-import type { BeforeEffects, Effect, Gate, Question } from "./tool.ts";
+import type { BeforeEffects, Effect, Gate } from "./tool.ts";
 
 export interface CommandResult {
   /** `unrunnable` says nothing about the work: a syntax error, a missing program, the network, no sandbox, a time-out. */
@@ -17,12 +17,17 @@ export interface Confinement extends Pick<Gate, "settle"> {
   run(as: "check" | "watch", command: string, scope: Scope, signal: AbortSignal): Promise<CommandResult>;
   /** Runs the tests that the owner's keep-rules require of a finished job. Undefined when there are none. */
   runRequiredTests(scope: Scope, signal: AbortSignal): Promise<(CommandResult & { command: string }) | undefined>;
-  /** One question for all that these texts (a goal and its planned tasks) will clearly need. `settle` takes the answer. */
-  foresee(texts: readonly string[], scope: Scope): Question | undefined;
   /** Whether tools may read this absolute path, once its links are resolved. Cheap enough to ask of every file. */
   mayRead(path: string): boolean;
   /** The workspace and the folders granted to this work. */
   writableFolders(scope: Scope): string[];
+}
+
+export interface ChangedFile {
+  path: string;
+  how: "added" | "changed" | "removed";
+  /** Where a removed file is now. That path is listed too. */
+  movedTo?: string;
 }
 
 /** Checkpoints, for undo and for reports. Nothing here rejects. */
@@ -31,5 +36,5 @@ export interface Changes {
   /** Called once for every `before`, when the call has ended. */
   after(effects: readonly Effect[], scope: Scope): void;
   /** Call when a work ends, stops or pauses. Gives every file that it has changed so far; free if it changed none. */
-  settle(work: string): Promise<{ path: string; how: "added" | "changed" | "removed" }[]>;
+  settle(work: string): Promise<ChangedFile[]>;
 }

@@ -1,7 +1,6 @@
 import * as z from "zod";
 import type { Message } from "../providers/model.ts";
 import { trimToFit } from "./compaction/trim.ts";
-import { openRoundOf } from "./round.ts";
 import type { Decision, DecisionRequest } from "./runner.ts";
 import { frameFor, type Workshop } from "./workshop.ts";
 
@@ -13,7 +12,9 @@ export async function decide<Value>(shop: Workshop, request: DecisionRequest<Val
   const { $schema: _, ...json } = z.toJSONSchema(schema, { io: "input", unrepresentable: "any" });
   const question: Message = { role: "user", content: request.prompt };
   const entries = shop.transcripts.entries(after);
-  const history = openRoundOf(entries, shop.transcripts.progress(after).openRound) ? entries.slice(0, -1) : entries;
+  // Calls that have no results yet are left out.
+  const last = entries.at(-1)?.message;
+  const history = last?.role === "assistant" && last.calls?.length ? entries.slice(0, -1) : entries;
   let ceiling = Number.POSITIVE_INFINITY;
 
   for (let tries = 0; tries < TRIES; tries++) {

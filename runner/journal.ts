@@ -4,8 +4,7 @@ import type { Scope } from "./scope.ts";
 import type { Question } from "./tool.ts";
 
 /** A finished call, as the model will read it. */
-export interface CallResult {
-  outcome: CallRecord["outcome"];
+export interface CallResult extends Pick<CallRecord, "outcome" | "intent" | "receipt"> {
   text: string;
   /** The same for the same output, wherever that was saved. */
   fingerprint: string;
@@ -138,8 +137,12 @@ export class Journal {
     return parseQuestion(this.core.db.get("SELECT * FROM questions WHERE id = ? AND state = 'open'", id));
   }
 
-  answer(id: number, answer: string): void {
-    this.core.db.run("UPDATE questions SET state = 'answered', answer = ? WHERE id = ?", answer, id);
+  answer(id: number, answer: string, isSecret: boolean): void {
+    const { db, secrets } = this.core;
+    db.run("UPDATE questions SET state = 'answered', answer = ? WHERE id = ?", answer, id);
+    if (!isSecret) return;
+    db.run("UPDATE questions SET question = json_set(question, '$.secret', json('true')) WHERE id = ?", id);
+    secrets.add(answer);
   }
 
   withdrawQuestions(of: "work" | "round", key: string): void {
@@ -161,8 +164,8 @@ export class Journal {
         key,
       )
       .map(({ result, effectful, ...call }) => {
-        const { outcome = "unknown", text = "" } = parseResult(result) ?? {};
-        return { ...call, effectful: effectful === 1, outcome, output: text };
+        const { outcome = "unknown", text = "", intent, receipt } = parseResult(result) ?? {};
+        return { ...call, effectful: effectful === 1, outcome, output: text, intent, receipt };
       });
   }
 

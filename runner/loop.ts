@@ -105,7 +105,7 @@ function appendNews({ core, transcripts, journal, evidence, background }: Worksh
     const { rounds, compactions, answer } = transcripts.progress(run.transcript);
     const addition = run.foreground && answer ? undefined : run.takeAdditions?.();
     if (addition) {
-      evidence.noteAddition(addition, run.scope);
+      evidence.noteOwnerWords(addition, run.scope);
       news.push({
         message: { role: "user", content: addition },
         mark: run.foreground ? "request" : "pinned",

@@ -26,6 +26,8 @@ export function timeNote({ clock, settings }: Core): string {
   return `(Now: ${weekday} ${stamp})`;
 }
 
+export const withoutTimeNote = (content: string) => content.replace(/\(Now: [^()]*\)$/, "");
+
 /** Opens a fact from memory, in a briefing. */
 export const REMEMBERED = "Remembered from the user";
 
@@ -37,6 +39,7 @@ export const NOTES = {
   timedOut: (seconds: number) =>
     `Killed after ${seconds} s. Narrow it, or start long commands with "background": true.`,
   cutOff: "Not run: the call was cut off. Send a shorter one; write a long file in parts.",
+  notACall: "Not run and not delivered. Make a proper tool call, or answer in plain words with no JSON or tags.",
   repeated: "You already did this and got the same result. Do something different, or answer now.",
   noSuchTool: (name: string, known: readonly string[]) => `There is no tool "${name}". Tools: ${known.join(", ")}.`,
   backgroundEnded: (input: string, output: string) => `The background call ${input} ended:\n${output}`,
@@ -49,12 +52,7 @@ export const NOTES = {
 const ADVICE: Partial<Record<Miss["kind"], (text: string) => string>> = {
   path: (path) => `${path} does not exist.`,
   url: (url) => `${url} is in no tool result.`,
-  timer: () => "No timer was set in this turn; call set_timer if one is still wanted.",
-  memory: () => "Nothing is saved until you call remember.",
-  mail: () => "No mail was sent; you can only draft_mail.",
-  change: () => "No write or command has succeeded, so nothing has changed.",
-  owed: (path) => `${path} is not written yet.`,
-  promise: () => "Nothing happens until you call a tool.",
+  figure: (figure) => `${figure} is in no tool result: compute it with the script tool.`,
 };
 
 export function sendBack(misses: readonly Miss[]): string | undefined {

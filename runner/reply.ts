@@ -1,7 +1,10 @@
 import { randomUUID } from "node:crypto";
+import { garbledLine } from "../core/wording/answers.ts";
 import type { ModelReply } from "../providers/model.ts";
-import { marked } from "./grounding/ground.ts";
+import { holdsCall } from "../providers/reply/call-syntax.ts";
+import { answerWith } from "./grounding/ground.ts";
 import { NOTES, sendBack } from "./prompts.ts";
+import type { Answered } from "./runner.ts";
 import type { Entry, Progress } from "./transcripts.ts";
 import type { Run, Workshop } from "./workshop.ts";
 
@@ -33,22 +36,24 @@ export function weighReply(shop: Workshop, run: Run, reply: ModelReply, progress
     return [[{ message }, user(NOTES.goOn)], { ...again("length"), firstPart: text }];
   }
 
-  const isWork = progress.rounds > 0 || run.priority === "job";
-  const found = run.priority === "guest" ? [] : shop.grounding.misses(text, run.scope, isWork);
-  // With a background call still to be heard from, a promise to report back is true.
-  const isWaiting = found.length > 0 && shop.journal.unheard(run.transcript).length > 0;
-  const untrue = found.filter(({ kind }) => kind !== "promise" || !isWaiting);
-  // A job sees to its own missing files, once all its steps have ended.
-  const endsWork = run.foreground && progress.rounds > 0 && shop.journal.unheard(run.transcript).length === 0;
-  const misses = untrue.length === 0 && endsWork ? shop.grounding.shortfalls(text, run.scope) : untrue;
-  // A promise is nudged apart from a false statement: the answer that follows it still gets its own second try.
-  const why = misses.every(({ kind }) => kind === "promise") ? "promise" : "ungrounded";
-  const advice = sendBack(misses);
-  if (advice && isFirst(why)) return [[{ message }, user(advice)], { ...again(why), firstPart: undefined }];
-  const whole = finish === "length" ? `${text}…` : text;
-  const ungrounded = [...new Set(misses.map((miss) => miss.text))];
-  return [
-    [{ message }],
-    { ...progress, answer: { kind: "answered", text: marked(whole, misses, run.scope), ungrounded } },
+  const retry = (why: string, advice: string): [Entry[], Progress] => [
+    [{ message }, user(advice)],
+    { ...again(why), firstPart: undefined },
   ];
+  const isGuest = run.priority === "guest";
+  if (holdsCall(text, isGuest ? [] : shop.specs.map(({ name }) => name))) {
+    if (isFirst("garbled")) return retry("garbled", NOTES.notACall);
+    // The line takes the reply's place in the transcript too, or the next turn would copy the fault.
+    const content = garbledLine[run.scope.lang];
+    const answer: Answered = { kind: "answered", text: content, ungrounded: [], garbled: true };
+    return [[{ message: { role: "assistant", content } }], { ...progress, answer }];
+  }
+
+  // Plain chat may name any path, URL or figure.
+  const isWork = !isGuest && (progress.rounds > 0 || run.priority === "job");
+  const misses = isWork ? shop.grounding.misses(text, run.scope, run.transcript) : [];
+  const advice = sendBack(misses);
+  if (advice && isFirst("ungrounded")) return retry("ungrounded", advice);
+  const answer = answerWith(finish === "length" ? `${text}…` : text, misses, run.scope);
+  return [[{ message }], { ...progress, answer }];
 }

@@ -1,4 +1,5 @@
 import type { ToolCall } from "../providers/model.ts";
+import { CALL_MARKUP } from "../providers/reply/call-syntax.ts";
 import { advanceCall, type CallOutcome, fingerprintOf, noted, onlyLooks, readCall } from "./call.ts";
 import type { CallResult } from "./journal.ts";
 import { LOOP_REPEATS, repeatsIn, TRAIL_LENGTH } from "./loops.ts";
@@ -47,8 +48,7 @@ export async function playRound(
     const starting = calls.flatMap(({ ready }) =>
       "tool" in ready ? { tool: ready.tool.spec.name, input: ready.input } : [],
     );
-    const claimsDeed = shop.grounding.misses(round.said, scope, false).some(({ kind }) => kind !== "promise");
-    run.onRound(starting, claimsDeed ? "" : round.said.trim());
+    run.onRound(starting, CALL_MARKUP.test(round.said) ? "" : round.said.trim());
   }
 
   const play = async ({ call, ready }: (typeof calls)[number], position: number): Promise<CallOutcome> => {

@@ -1,7 +1,7 @@
 import type * as z from "zod";
 import type { ModelFailed, Priority, Tier } from "../providers/model.ts";
 import type { Scope } from "./scope.ts";
-import type { Question } from "./tool.ts";
+import type { Question, Receipt } from "./tool.ts";
 
 /**
  * Notes for the newest message: the skills and memories that match `words`, in at most `room` tokens together.
@@ -50,7 +50,7 @@ export interface RunRequest {
   signal: AbortSignal;
   /** Streams the answer, until a tool has been used: after that, text is held until it is grounded. */
   onText?(soFar: string): void;
-  /** A round's first tool is starting. `said` is the model's text beside the calls, unless it claims a deed. */
+  /** A round's first tool is starting. `said` is the model's text beside the calls, unless it holds call syntax. */
   onRound?(calls: readonly StartingCall[], said: string): void;
   /** The summariser failed, and a digest made by code stands in for the older messages. */
   onCompactedByRule?(): void;
@@ -65,8 +65,10 @@ export interface Answered {
   kind: "answered";
   /** Anything in `ungrounded` is already marked in it as unconfirmed. */
   text: string;
-  /** Paths, URLs and claims that had no evidence even after the text was sent back once. */
+  /** Paths, URLs and figures that had no evidence even after the text was sent back once. */
   ungrounded: string[];
+  /** The model only wrote tool calls that could not be run, and `text` says so. */
+  garbled?: boolean;
   /** Code wrote the text from what really happened, so it needs no grounding, receipt or verdict. */
   settled?: "done" | "not-done";
 }
@@ -109,6 +111,10 @@ export interface CallRecord {
   output: string;
   /** It was allowed to start, and could change something. */
   effectful: boolean;
+  /** What it set out to do, where its effects make that plain: only to look, or to change files. */
+  intent?: "look" | "change";
+  /** The tool has sent the owner a receipt of its own. */
+  receipt?: Receipt;
   startedAt: number;
   ms: number;
 }

@@ -5,7 +5,8 @@ import type { Scope } from "./scope.ts";
 export type Effect =
   | { kind: "read"; path: string }
   | { kind: "write"; path: string }
-  | { kind: "command"; command: string; needs: readonly string[] }
+  /** `writes` says whether it changes files, where its text makes that plain. It decides no permission. */
+  | { kind: "command"; command: string; needs: readonly string[]; writes?: boolean }
   /** A request to a URL. `known` when the owner typed it or a fetched page links to it, so it carries no data out. */
   | { kind: "fetch"; url: string; known: boolean }
   /** Something stored that will steer later runs: a memory, a task timer. `what` is shown to the owner. */
@@ -19,7 +20,7 @@ export interface Question {
   options: { label: string; value: string; words?: readonly string[] }[];
   /** Whether the owner's own words are an answer too. An approval takes only its options. */
   open: boolean;
-  /** The answer is masked in logs and on the page. */
+  /** The answer is masked in logs and on the page. Left unset on an open question, the runner decides. */
   secret?: boolean;
   /** Whatever the asker needs back with the answer. */
   subject?: unknown;

@@ -2,10 +2,6 @@ import * as z from "zod";
 import { defineTool, succeeded } from "../runner/tool.ts";
 
 const MOST_OPTIONS = 6;
-const ASKS_FOR_SECRET =
-  /pass(?:word|code|phrase)|\b(?:pin|otp|token|secret|api key)\b|verification code|密碼|密码|驗證碼|金鑰|パスワード|暗証/i;
-/** An answer that is taken for a secret is masked from then on, and "keep" must not be. */
-const ASKS_TO_DECIDE = /(?:^|[.!?] )(?:should|shall|do you want|would you like|which|where)\b|要不要|是否|哪[一個裡]/i;
 
 export const askOwner = defineTool({
   spec: {
@@ -25,7 +21,6 @@ export const askOwner = defineTool({
         .slice(0, MOST_OPTIONS)
         .map((option) => ({ label: option, value: option })),
       open: true,
-      secret: options.length === 0 && ASKS_FOR_SECRET.test(question) && !ASKS_TO_DECIDE.test(question),
     },
   }),
   answered: async (answer) => succeeded(`The user answered: ${answer}`),

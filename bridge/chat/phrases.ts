@@ -68,14 +68,8 @@ export function commandIn(text: string): { name: string; argument: string } | un
 
 const SMALL_TALK = whole(`hi hello hey thanks thankyou thx good(?:morning|afternoon|evening|night) lol
   你好 您好 嗨 哈囉 [早午晚]安 早 謝謝你? 感謝 加油 辛苦了 哈哈+ おはよう(?:ございます)? こんにちは こんばんは ありがとう(?:ございます)? おやすみ`);
-const ASKS =
-  /[?？]\s*$|^\s*(?:what|who|when|where|why|which|how)\b|[嗎呢]\s*$|幾點|多少|什麼|為什麼|怎麼|在哪|(?:です|ます)か/i;
-const REQUESTS =
-  /\b(?:also|too|as well|instead|(?:can|could|would|will) (?:you|we)|(?:how|what) about|why not|when (?:you|it)(?:['’]re|['’]s| are| is)? (?:done|finish))|也|順便|另外|還要|改|換|加|幫我|請(?!問)|(?:可以|能不能|可不可以|能否)[^?？]*(?:用|把|做|放|寫|存)|ついでに|代わりに|ください|もらえ/i;
 
-const LONGEST_ASIDE = 500;
-
-export const isSmallTalk = (text: string) => text.length <= LONGEST_ASIDE && SMALL_TALK.test(bare(text));
+export const isSmallTalk = (text: string) => text.length <= LONGEST_PHRASE && SMALL_TALK.test(bare(text));
 
 const YES_OR_NO = whole(`y yes yeah yep ok okay sure n no nope
   好[的啊]? 是的? 對 可以 同意 不[要行用]? はい いいえ`);
@@ -83,15 +77,13 @@ const YES_OR_NO = whole(`y yes yeah yep ok okay sure n no nope
 /** An answer that means nothing without its question. */
 export const isYesOrNo = (text: string) => text.length <= LONGEST_PHRASE && YES_OR_NO.test(bare(text));
 
-/** A greeting or a question that asks for nothing: never an addition or an answer, so no model need sort it. */
-export function standsAlone(text: string): boolean {
-  return isSmallTalk(text) || (text.length <= LONGEST_ASIDE && ASKS.test(text) && !REQUESTS.test(text));
-}
+export const endsInQuestionMark = (text: string) => /[?？]$/.test(text.trimEnd());
 
-/** One run of ASCII with a digit or an inner symbol, and no link: while a password is awaited, that is it. */
-export function looksLikeSecret(text: string): boolean {
-  return /^[!-~]{4,500}$/.test(text) && /\d|[^a-z][a-z]/i.test(text) && !text.includes("://");
-}
+/** A greeting or a question gets a turn of its own, in which the model sees what came before it. */
+export const standsAlone = (text: string) => isSmallTalk(text) || endsInQuestionMark(text);
+
+/** While a password is awaited, one word of ASCII is taken for it, since only an answer is masked. */
+export const mayBePassword = (text: string) => /^[!-~]{4,}$/.test(text) && !isSmallTalk(text);
 
 /** The items that a name fits: exactly, else in part. */
 export function named<Item extends Named>(items: readonly Item[], name: string): Item[] {

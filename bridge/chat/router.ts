@@ -4,12 +4,13 @@ import type { Action, Asker } from "../../core/notice.ts";
 import { chatLines } from "../../core/wording/chat.ts";
 import { commandLines } from "../../core/wording/commands.ts";
 import type { Line } from "../../core/wording/line.ts";
+import { isSecretAnswer } from "../../runner/secret-answers.ts";
 import type { Question } from "../../runner/tool.ts";
 import type { Heard, HeardMessage } from "../channels/channel.ts";
 import { isOneOff } from "../channels/terminal/chats.ts";
 import type { Command, CommandReply } from "./command.ts";
 import type { Desk } from "./desk.ts";
-import { commandIn, controlIn, isYesOrNo, looksLikeSecret, standsAlone } from "./phrases.ts";
+import { commandIn, controlIn, isYesOrNo, mayBePassword, standsAlone } from "./phrases.ts";
 import type { Triage } from "./triage/triage.ts";
 import type { Turn } from "./turns/store.ts";
 import type { Turns } from "./turns/turns.ts";
@@ -67,7 +68,7 @@ export function createRouter(parts: RouterParts) {
     const active = jobs.active();
     const questions = [turn, ...active].flatMap((work) => work?.question ?? []);
     // A password says nothing about the chat's language, and must stay out of the searchable history.
-    const maybeSecret = questions.some(({ secret }) => secret);
+    const maybeSecret = questions.some((question) => isSecretAnswer(question, text));
     const speaker = maybeSecret ? asker : { chat, lang: chats.hear(chat, text) };
     // A caption is about its file, whatever it says.
     const words = content.files.length === 0 ? text : "";
@@ -175,9 +176,9 @@ export function createRouter(parts: RouterParts) {
   };
 }
 
-/** What looks like an awaited password is taken as that in any case, since only an answer is masked. */
-function answers({ open, secret }: Question, words: string, crossed = false): boolean {
-  if (!open || !words) return false;
-  if (secret && looksLikeSecret(words)) return true;
+function answers(question: Question, words: string, crossed = false): boolean {
+  if (!question.open || !words) return false;
+  const secret = isSecretAnswer(question, words);
+  if (secret && mayBePassword(words)) return true;
   return !standsAlone(words) && (secret || !crossed);
 }

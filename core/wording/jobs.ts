@@ -87,11 +87,6 @@ export const jobLines = {
     zh: `把後來完成的項目補進結果：${tasks}`,
     ja: `後から済んだ分を結果に反映する：${tasks}`,
   }),
-  owedFileTask: (path: string): Line => ({
-    en: `Write ${path}, as the request asks`,
-    zh: `依要求寫出 ${path}`,
-    ja: `依頼どおり ${path} を書く`,
-  }),
   repairTask: (command: string): Line => ({
     en: `Make the required tests pass: ${command}`,
     zh: `讓規定的測試通過：${command}`,
@@ -135,12 +130,6 @@ export const standingLines = {
   },
 } satisfies Lines;
 
-const HOW = {
-  added: { en: "new", zh: "新增", ja: "新規" },
-  changed: { en: "changed", zh: "修改", ja: "変更" },
-  removed: { en: "removed", zh: "刪除", ja: "削除" },
-} satisfies Lines;
-
 const stepsNamed = (numbers: readonly string[]): Line => ({
   en: `${numbers.length === 1 ? "step" : "steps"} ${numbers.join(", ")}`,
   zh: `第 ${numbers.join("、")} 步`,
@@ -176,13 +165,6 @@ export const reportLines = {
       ja: `必須のテスト ${code(command)} ${how === "failed" ? "が失敗しています" : "を実行できませんでした"}。${shown}`,
     };
   },
-  filesChanged: { en: "Files changed:", zh: "更動的檔案：", ja: "変更したファイル：" },
-  file: (path: string, how: keyof typeof HOW): Line => ({
-    en: `${code(path)} (${HOW[how].en})`,
-    zh: `${code(path)}（${HOW[how].zh}）`,
-    ja: `${code(path)}（${HOW[how].ja}）`,
-  }),
-  more: (count: number): Line => ({ en: `and ${count} more`, zh: `還有 ${count} 項`, ja: `ほか ${count} 件` }),
   kept: (done: number, total: number): Line => ({
     en: `${total > 1 ? `${done} of ${total} steps finished. ` : ""}/resume goes on from here.`,
     zh: `${total > 1 ? `${total} 步中已完成 ${done} 步。` : ""}用 /resume 可以從這裡繼續。`,

@@ -40,11 +40,6 @@ export const needLines = {
 
 export const safetyLines = {
   before: { en: "May I:", zh: "可以讓我這麼做嗎？", ja: "次の操作をしてもよいですか？" },
-  ahead: {
-    en: "For this job, may I:",
-    zh: "這件工作需要以下權限，可以嗎？",
-    ja: "この作業のために、次を許可しますか？",
-  },
   waiting: {
     en: "A command is waiting for your answer. May I:",
     zh: "有個指令正在等你回覆。可以讓我這麼做嗎？",

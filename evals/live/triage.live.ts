@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { standsAlone } from "../../bridge/chat/phrases.ts";
+import { isSmallTalk } from "../../bridge/chat/phrases.ts";
 import { sortMessage } from "../../bridge/chat/triage/sort.ts";
 import { startWorld } from "../../tests/fakes/world.ts";
 import { TRIAGE_CASES } from "./triage-cases.ts";
@@ -13,7 +13,7 @@ test("triage keeps most separate requests out of a job", async () => {
     for (const label of ["add", "new"] as const) {
       for (const text of cases[label]) {
         const message = { text, scope, signal: new AbortController().signal };
-        const route = standsAlone(text)
+        const route = isSmallTalk(text)
           ? "new"
           : (await sortMessage(app.runner, [{ goal: cases.goal }], message)).route;
         table[label][route]++;

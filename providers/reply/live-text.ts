@@ -1,8 +1,13 @@
+import { CALL_MARKUP } from "./call-syntax.ts";
 import { repetitionIn } from "./repetition.ts";
-import { CALL_TAG } from "./text-calls.ts";
 import { splitThinking } from "./thinking.ts";
 
-const TAGS = ["<think>", "<thinking>", "</think>", "<tool_call>", "<function="];
+const TAGS =
+  `<think> <thinking> </think> <tool_call> </tool_call> <tool_response> </tool_response> <function= <parameter=
+  <|python_tag|> [TOOL_CALLS]`.split(/\s+/);
+/** JSON that opens as a call does, or has not yet shown its first key. */
+const MAY_BE_CALL = /\{\s*(?:["'](?:name|arguments|type|function)["']|(?:["']\w*)?$)/;
+const HELD_FROM = new RegExp(`${CALL_MARKUP.source}|${MAY_BE_CALL.source}`);
 const CALL_STARTS = ["{", "[{", "[TOOL_CALLS]", "```json", "```\n{", "<|python_tag|>"];
 const CHECK_EVERY_CHARACTERS = 100;
 /** Repetition that could be meant is given this many pieces of the stream to end by itself. */
@@ -12,9 +17,9 @@ const PATIENCE_PIECES = 1500;
 function showable(soFar: string): string {
   const answer = splitThinking(soFar).answer.trimStart();
   if (CALL_STARTS.some((start) => answer.startsWith(start) || start.startsWith(answer))) return "";
-  const call = answer.search(CALL_TAG);
+  const call = answer.search(HELD_FROM);
   if (call >= 0) return answer.slice(0, call).trimEnd();
-  const tail = answer.lastIndexOf("<");
+  const tail = Math.max(answer.lastIndexOf("<"), answer.lastIndexOf("["));
   return tail >= 0 && TAGS.some((tag) => tag.startsWith(answer.slice(tail))) ? answer.slice(0, tail) : answer;
 }
 

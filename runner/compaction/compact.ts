@@ -19,7 +19,7 @@ export interface Compacted {
 
 const SUMMARY = z.object({ summary: z.string() });
 const ASK =
-  'Summarise the conversation so far in under 100 words: facts, decisions, what is done and what is left. Reply as JSON: {"summary"}';
+  'Summarise the conversation so far in under 100 words: the standing instructions of the user, facts, decisions, what is done and what is left. Reply as JSON: {"summary"}';
 const MOST_PIECES = 6;
 
 /**

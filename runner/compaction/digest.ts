@@ -1,27 +1,21 @@
 import { pathsIn, urlsIn } from "../../core/mentions.ts";
-import { anyOf } from "../../core/text.ts";
 import { estimateTokens, shorten } from "../../core/tokens.ts";
 import type { Digest, Entry } from "../transcripts.ts";
 
-/** Words that make a line of the owner's a standing instruction, or something to keep. */
-const STANDING = anyOf(
-  /\b(?:remember|always|never|do not|don['’]t|from now on|must|keep in mind|call me|(?:code|secret|magic) ?word|password|my \w+(?: \w+){0,2} is)\b/,
-  /記住|記得|以後|一律|永遠|不要|不准|別|務必|暗號|密語|通關|密碼|叫我|覚えて|必ず|今後|ないで|合言葉/,
-);
 /** Order numbers, hashes and the like: long digits, or letters and digits together. */
 const ID = /(?<![\w-])(?=[\w-]{5,64}(?![\w-]))(?:\d{5,}|[A-Za-z_-]+\d[\w-]*|\d+[A-Za-z][\w-]*)\b/g;
-const LONGEST_LINE_TOKENS = 200;
+/** A message up to this long is kept whole. A longer one is mostly pasted matter, and gives way to those. */
+const SHORT_TOKENS = 80;
 
 /**
- * What stands for `removed`, in at most `room` tokens. The owner's standing instructions and any path, URL or id
- * are kept by rule, whatever the summary says. With no summary, the latest lines stand in for one.
+ * What stands for `removed`, in at most `room` tokens. As many of the owner's words as fit, and any path, URL
+ * or id, are kept by rule, whatever the summary says. With no summary, the latest lines stand in for one.
  */
 export function digestOf(removed: readonly Entry[], summary: string | undefined, room: number): Digest {
   const earlier = removed.flatMap(({ digest }) => digest ?? []);
   const spoken = removed.filter(({ digest }) => !digest);
   const ownerLines = spoken.flatMap(({ ownerWords }) => ownerWords?.trim() || []);
-  const standing = [...earlier.flatMap(({ kept }) => kept), ...ownerLines.flatMap(standingPartsOf)];
-  const kept = fromBothEnds(standing, room * 0.35);
+  const kept = keptOf([...earlier.flatMap((digest) => digest.kept), ...ownerLines], room * 0.35);
 
   const narrative = summary
     ? shorten(summary, room * 0.4)
@@ -57,10 +51,20 @@ export function digestEntry(digest: Digest, outside: boolean): Entry {
   return { message: { role: "user", content: content.filter(Boolean).join("\n") }, digest, outside };
 }
 
-function standingPartsOf(words: string): string[] {
-  const parts = estimateTokens(words) <= LONGEST_LINE_TOKENS ? [words] : words.split(/(?<=[.!?]\s|[。！？\n])/);
-  return parts.filter((part) => STANDING.test(part)).map((part) => shorten(part.trim(), LONGEST_LINE_TOKENS));
+/** Short messages whole, then the two ends of long ones in the room that is left; all in the order they were said. */
+function keptOf(lines: readonly string[], room: number): string[] {
+  const cut = lines.map((line) => shorten(line, SHORT_TOKENS));
+  const whole = fromBothEnds(
+    cut.filter((line) => !isCut(line)),
+    room,
+  );
+  const left = whole.reduce((tokens, line) => tokens - costOf(line), room);
+  const chosen = new Set([...whole, ...fromBothEnds(cut.filter(isCut), left)]);
+  return [...new Set(cut)].filter((line) => chosen.has(line));
 }
+
+const isCut = (line: string) => line.includes(" … ");
+const costOf = (item: string) => estimateTokens(item) + 2;
 
 function factsIn(text: string): string[] {
   const mentions = [...urlsIn(text), ...pathsIn(text)].map((mention) => mention.text);
@@ -82,7 +86,7 @@ function fromBothEnds(all: readonly string[], room: number): string[] {
   let left = room;
   for (let turn = 0; turn < items.length; turn++) {
     const item = (turn % 2 === 0 ? items[turn / 2] : items.at(-(turn + 1) / 2)) ?? "";
-    const cost = estimateTokens(item) + 2;
+    const cost = costOf(item);
     if (cost > left) continue;
     chosen.add(item);
     left -= cost;

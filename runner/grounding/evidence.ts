@@ -3,11 +3,8 @@ import { basename } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { pathsIn, readingsOfUrl, urlsIn } from "../../core/mentions.ts";
 import { resolvePath } from "../../core/paths.ts";
-import { changesAskedFor } from "../asked/changes.ts";
-import { filesAskedFor } from "../asked/files.ts";
-import { asksOfThePast } from "../asked/questions.ts";
 import type { Scope } from "../scope.ts";
-import type { Effect, Receipt, ToolDone } from "../tool.ts";
+import type { Effect, ToolDone } from "../tool.ts";
 import { withSchemes } from "./typed-urls.ts";
 
 /** Past this, a listing's paths are not stored; nearly all of them exist, and ground themselves. */
@@ -16,12 +13,9 @@ const ERROR_LINE =
   /no such file|no match|not found|cannot (?:access|open|stat)|can't open|does not exist|ENOENT|denied|read-only|找不到|不存在|沒有此一檔案|無法(?:存取|開啟)/i;
 
 /** A `link` is a URL that is also safe to fetch, since no model can have made it up to carry data out. */
-type Kind = "path" | "url" | "link" | "receipt" | "outside" | "asked" | "owed";
+type Kind = "path" | "url" | "link" | "outside";
 
-/**
- * What has really been asked and seen. Receipts count for one work, unless the owner asks about earlier ones; URLs
- * count for the whole chat, and paths too while they exist.
- */
+/** What has really been seen. URLs count for the whole chat, and paths too while they exist. */
 export class Evidence {
   constructor(private readonly core: Core) {
     core.db.migrate("evidence", [
@@ -38,25 +32,13 @@ export class Evidence {
     for (const url of urls.flatMap((each) => readingsOfUrl(each.text))) this.#add(scope.chat, as, comparable(url));
   }
 
-  noteRequest(ownerWords: string, scope: Scope): void {
-    this.noteAddition(ownerWords, scope);
-    if (asksOfThePast(ownerWords)) this.#add(scope.work, "asked", "past");
-    if (changesAskedFor(ownerWords).length === 0) return;
-    this.#add(scope.work, "asked", "change");
-    for (const path of filesAskedFor(ownerWords)) this.#add(scope.work, "owed", path);
-  }
-
-  /** A later word from the owner may have changed what is wanted, or called it off. */
-  noteAddition(ownerWords: string, scope: Scope): void {
-    const sql = "DELETE FROM evidence WHERE holder = ? AND kind IN ('owed', 'asked') AND name <> 'past'";
-    this.core.db.run(sql, scope.work);
+  noteOwnerWords(ownerWords: string, scope: Scope): void {
     this.noteUrls(withSchemes(ownerWords), scope, "link");
   }
 
   noteResult(result: ToolDone, effects: readonly Effect[], scope: Scope): void {
     if (result.outside) this.#add(scope.work, "outside", "");
     if (!result.ok) return;
-    if (result.receipt) for (const holder of [scope.work, scope.chat]) this.#add(holder, "receipt", result.receipt);
     this.noteUrls(result.text, scope, "url");
     for (const link of result.links?.slice(0, MOST_PER_RESULT) ?? []) this.#add(scope.chat, "link", comparable(link));
 
@@ -91,19 +73,6 @@ export class Evidence {
     return this.#has(scope.chat, "link", comparable(url));
   }
 
-  hasReceipt(receipt: Receipt, scope: Scope): boolean {
-    return this.#has(this.#has(scope.work, "asked", "past") ? scope.chat : scope.work, "receipt", receipt);
-  }
-
-  askedForChange(scope: Scope): boolean {
-    return this.#has(scope.work, "asked", "change");
-  }
-
-  filesAskedFor(scope: Scope): string[] {
-    const sql = "SELECT name FROM evidence WHERE holder = ? AND kind = 'owed'";
-    return this.core.db.all<{ name: string }>(sql, scope.work).map(({ name }) => name);
-  }
-
   readOutside(scope: Scope): boolean {
     return this.#has(scope.work, "outside", "");
   }
@@ -131,7 +100,7 @@ export class Evidence {
 }
 
 /** Prose splits `My Report.pdf` at the space, so that is where paths are indexed. */
-const lastWord = (path: string) => basename(path).split(" ").at(-1) ?? "";
+export const lastWord = (path: string) => basename(path).split(" ").at(-1) ?? "";
 
 function comparable(url: string): string {
   const parsed = URL.parse(url);

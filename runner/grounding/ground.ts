@@ -1,101 +1,98 @@
 import { existsSync } from "node:fs";
-import { basename, isAbsolute, join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import type { Core } from "../../core/core.ts";
-import { type Mention, pathsIn, urlsIn } from "../../core/mentions.ts";
+import { type Mention, namesIn, pathsIn, unstuck, urlsIn } from "../../core/mentions.ts";
 import { resolvePath } from "../../core/paths.ts";
-import { unconfirmedLines } from "../../core/wording/unconfirmed.ts";
+import { localDate } from "../../core/time.ts";
+import { markLines } from "../../core/wording/answers.ts";
 import type { Journal } from "../journal.ts";
-import type { CallRecord } from "../runner.ts";
+import type { Answered, CallRecord } from "../runner.ts";
 import type { Scope } from "../scope.ts";
-import { type Claim, claimIn, endsInPromise, ownWordsOf, saysNoChangeIsNeeded } from "./claims.ts";
-import type { Evidence } from "./evidence.ts";
-import { presentedAsExisting } from "./existence.ts";
+import type { Transcripts } from "../transcripts.ts";
+import { type Evidence, lastWord } from "./evidence.ts";
+import { ungroundedFigures } from "./figures.ts";
+import { givesFigures, ownersTextsIn, resultsIn, type Sources, sourcesOf } from "./sources.ts";
 
-/** `owed`, `unmade` and `broken-off` stand at the text's end. They name the file that was asked for, if one was. */
-export type Miss = Mention & { kind: "path" | "url" | "owed" | "unmade" | "broken-off" | Claim };
+/**
+ * Something in a text that has no evidence. An `absent` path is one that the owner named, that a tool could not read or
+ * write, or that is in a question. It is marked, in case the text says that it is there, but is not held against it.
+ */
+export type Miss = Mention & { kind: "path" | "url" | "figure" | "absent" };
 
 /** Code in a block that names its language is an example, not a statement. */
 const EXAMPLE_CODE = /^```(?!te?xt\b|plain)\w[^\n]*\n[\s\S]*?(?:^```|$(?![\s\S]))/gm;
 const SENTENCE = /(?:[^\n.!?。！？]|[.!?](?=\S))+[.!?。！？]?/g;
-const LIST_ITEM = /^\s*(?:[-*•]|\d+[.)])\s/;
-const SEVERAL_ACTS = /[;&|*]|\\n|\b(?:rm|(?:mv|cp) [^-\s]\S*) [^-\s]\S* \S/;
-const SENDS = /^\{"name":"[^"]*(?:send|reply|forward)/i;
+/** What belongs with a mention, so that its mark comes after: closing marks, and a figure's unit. */
+const CLOSING = { name: /^[`*)"'>]*/, figure: /^(?:[%％A-Za-z]+| ?[萬万億]?[元円]|[萬万億])?[`*]*/ };
 const MOST_FOLDERS = 8;
 const MOST_STUCK = 30;
 
-/** Checks what a text presents as fact against the disk and the work's evidence. It needs no model. */
+/** Checks a text's paths, URLs and figures against the disk and the work's evidence. It never reads what a sentence means. */
 export class Grounding {
   constructor(
     private readonly core: Core,
     private readonly evidence: Evidence,
     private readonly journal: Journal,
+    private readonly transcripts: Transcripts,
   ) {}
 
-  /** In order. Plain chat may name any path or URL, so without `mentions` only claimed deeds are checked. */
-  misses(text: string, scope: Scope, mentions: boolean): Miss[] {
+  /** In order. `transcript` is the one that the text ends. */
+  misses(text: string, scope: Scope, transcript?: string): Miss[] {
     const prose = text.replace(EXAMPLE_CODE, (example) => "\n".repeat(example.length));
-    const ownWords = ownWordsOf(prose);
-    const sentences = sentencesIn(prose);
-    const exists = this.#lookUp(mentions ? prose : "", scope);
+    const urls = urlsIn(prose).filter((url) => !this.evidence.sawUrl(url.text, scope));
+    const misses = urls.map((url): Miss => ({ ...url, kind: "url" }));
 
-    return sentences.flatMap((sentence, position): Miss[] => {
-      const { leadIn, ...whole } = sentence;
-      const said = ownWords.slice(whole.start, whole.end);
-      const isLast = position === sentences.length - 1;
-      const claim = claimIn(said) ?? (isLast && endsInPromise(text, said) ? "promise" : undefined);
-      if (claim && !this.#isBacked(claim, scope)) return [{ ...whole, kind: claim }];
-      if (!mentions) return [];
-      const urls = urlsIn(whole.text).filter((url) => !this.evidence.sawUrl(url.text, scope));
-      return [
-        ...urls.map((url) => ({ ...url, kind: "url" as const })),
-        ...missingPaths(whole.text, leadIn, exists).map((path) => ({ ...path, kind: "path" as const })),
-      ]
-        .map((miss) => ({ ...miss, start: miss.start + whole.start, end: miss.end + whole.start }))
-        .sort((a, b) => a.start - b.start);
+    const exists = this.#lookUp(prose, scope);
+    const paths = [...prose.matchAll(SENTENCE)].flatMap(({ 0: sentence, index }) =>
+      missingPaths(sentence, exists).map(({ text, start, end }): Miss => {
+        return { text, start: start + index, end: end + index, kind: /[?？]$/.test(sentence) ? "absent" : "path" };
+      }),
+    );
+    const hasDigits = /\p{Nd}/u.test(text);
+    if (paths.length === 0 && !hasDigits) return misses;
+
+    const sources = sourcesOf(this.journal, this.transcripts, scope.work, transcript);
+    const year = localDate(this.core.clock.now(), this.core.settings.zone).slice(0, 4);
+    const figures =
+      hasDigits && givesFigures(sources)
+        ? ungroundedFigures(text, [year, ...ownersTextsIn(sources), ...resultsIn(sources)])
+        : [];
+    return [
+      ...misses,
+      ...this.#weigh(paths, sources),
+      ...figures.map((figure): Miss => ({ ...figure, kind: "figure" })),
+    ].sort((a, b) => a.start - b.start);
+  }
+
+  /** Of the paths that are not there, drops those that a command took away, and softens those that were named before. */
+  #weigh(paths: readonly Miss[], sources: Sources): Miss[] {
+    if (paths.length === 0) return [];
+    const inputOf = ({ input }: CallRecord) => input.replace(/\\[nt]/g, " ");
+    const commands = sources.calls.filter(({ tool }) => tool === "shell");
+    const wasTarget = this.#namedIn(
+      commands.filter((call) => call.outcome === "ok" && call.intent !== "look").map(inputOf),
+    );
+    const wasComplainedOf = this.#namedIn(commands.map(({ output }) => output));
+    const asked = sources.calls.filter(({ tool, outcome }) => tool !== "shell" && outcome !== "ok");
+    const wasNamed = this.#namedIn([...ownersTextsIn(sources), ...asked.map(inputOf)]);
+    const told = new Set<string>();
+    return paths.flatMap((miss): Miss[] => {
+      const path = unstuck(miss).text;
+      if (wasTarget(path) && !wasComplainedOf(path)) return [];
+      if (miss.kind === "path" && !wasNamed(path)) return [miss];
+      const isFirst = !told.has(path);
+      told.add(path);
+      return isFirst ? [{ ...miss, kind: "absent" }] : [];
     });
   }
 
-  /**
-   * What was asked for and `answer` ends the work without. A missing file is `owed`, unless a call failed: there may be
-   * a good reason, and pressing for the file would only get one made up.
-   */
-  shortfalls(answer: string, scope: Scope): Miss[] {
-    if (!this.evidence.askedForChange(scope) || /[?？]$/.test(answer.trimEnd())) return [];
-    const calls = this.journal.records("work", scope.work);
-    // The owner's pick may have been to leave things be.
-    if (calls.some(({ tool }) => tool === "ask_owner")) return [];
-    const atEnd = { start: answer.length, end: answer.length };
-    const isSmooth = calls.every(({ outcome }) => outcome === "ok");
-    // A command or an added tool may have put the file where nothing shows it.
-    const made = calls.filter(({ effectful, outcome }) => effectful && outcome !== "failed");
-    const isTried = (path: string) => made.some(({ input }) => input.includes(basename(path)));
-    const missing = this.evidence
-      .filesAskedFor(scope)
-      .filter((path) => !isTried(path) && !this.#isGrounded(path, [this.core.workspace], scope));
-    if (missing.length > 0) return missing.map((text) => ({ kind: isSmooth ? "owed" : "unmade", text, ...atEnd }));
-    if (made.length > 0 || (isSmooth && saysNoChangeIsNeeded(answer))) return [];
-    return [{ kind: calls.some(mayHaveChanged) ? "broken-off" : "unmade", text: "", ...atEnd }];
-  }
-
-  #isBacked(claim: Claim, scope: Scope): boolean {
-    switch (claim) {
-      case "timer":
-      case "promise":
-        return this.evidence.hasReceipt("timer", scope);
-      case "memory":
-        return this.evidence.hasReceipt("memory", scope);
-      case "mail":
-        // Only a tool that the owner added can send one.
-        return this.journal
-          .records("work", scope.work)
-          .some(
-            ({ tool, input, effectful, outcome }) =>
-              tool === "use_tool" && effectful && outcome === "ok" && SENDS.test(input),
-          );
-      case "change":
-        // Unasked, such a sentence is more likely retold from a file or an earlier turn.
-        return !this.evidence.askedForChange(scope) || this.journal.records("work", scope.work).some(mayHaveChanged);
+  #namedIn(texts: readonly string[]): (path: string) => boolean {
+    const byLastWord = new Map<string, Set<string>>();
+    for (const name of new Set(texts.flatMap(namesIn))) {
+      const absolute = this.#resolve(name);
+      byLastWord.set(lastWord(absolute), (byLastWord.get(lastWord(absolute)) ?? new Set<string>()).add(absolute));
     }
+    return (path) => this.#isAmong(path, [...(byLastWord.get(lastWord(this.#resolve(path))) ?? [])]);
   }
 
   /** Says whether a path in `prose` is grounded, looking each up once. */
@@ -113,12 +110,16 @@ export class Grounding {
 
   #isGrounded(path: string, from: readonly string[], scope: Scope): boolean {
     const absolute = this.#resolve(path);
-    const relative = !isAbsolute(path) && !/^[~$]/.test(path);
-    if (existsSync(absolute) || (relative && from.some((folder) => existsSync(join(folder, path))))) return true;
-    const tail = path.replace(/^\.\//, "");
-    return this.evidence
-      .pathsLike(absolute, scope)
-      .some((seen) => seen === absolute || (relative && (seen.endsWith(`/${tail}`) || seen.endsWith(` ${tail}`))));
+    if (existsSync(absolute) || (isRelative(path) && from.some((folder) => existsSync(join(folder, path)))))
+      return true;
+    return this.#isAmong(path, this.evidence.pathsLike(absolute, scope));
+  }
+
+  /** Whole, though a relative path may be the end of a longer one. */
+  #isAmong(path: string, seen: readonly string[]): boolean {
+    const [absolute, tail] = [this.#resolve(path), path.replace(/^\.\//, "")];
+    const endsInIt = (each: string) => each.endsWith(`/${tail}`) || each.endsWith(` ${tail}`);
+    return seen.some((each) => each === absolute || (isRelative(path) && endsInIt(each)));
   }
 
   #resolve(path: string): string {
@@ -126,32 +127,11 @@ export class Grounding {
   }
 }
 
-/** A command of several parts, or over several files, can fail after it has changed some. */
-function mayHaveChanged({ tool, input, effectful, outcome }: CallRecord): boolean {
-  return effectful && (outcome !== "failed" || (tool === "shell" && SEVERAL_ACTS.test(input)));
-}
+const isRelative = (path: string) => !isAbsolute(path) && !/^[~$]/.test(path);
 
-/** Each sentence, trimmed. In a list, `leadIn` is the line that ends in a colon above it. */
-function sentencesIn(prose: string): (Mention & { leadIn: string })[] {
-  let heading = "";
-  return [...prose.matchAll(/.+/g)].flatMap(({ 0: line, index: lineStart }) => {
-    const leadIn = LIST_ITEM.test(line) ? heading : "";
-    const sentences = [...line.matchAll(SENTENCE)].flatMap(({ 0: padded, index }) => {
-      const text = padded.trim();
-      const start = lineStart + index + padded.length - padded.trimStart().length;
-      return text ? { text, start, end: start + text.length, leadIn } : [];
-    });
-    const last = sentences.at(-1)?.text;
-    if (last && !leadIn) heading = /[:：]\*{0,2}$/.test(last) ? last : "";
-    return sentences;
-  });
-}
-
-function missingPaths(sentence: string, leadIn: string, exists: (path: string) => boolean): Mention[] {
-  const paths = pathsIn(sentence);
-  const presented = presentedAsExisting(sentence, paths, leadIn);
+function missingPaths(sentence: string, exists: (path: string) => boolean): Mention[] {
   let groundedUpTo = 0;
-  return paths.filter((path, position) => {
+  return pathsIn(sentence).filter((path) => {
     // The end of a pattern, such as photos/*/a.jpg, is no path.
     const before = sentence.slice(Math.max(path.start - 2, 0), path.start);
     if (path.end <= groundedUpTo || (path.text.startsWith("/") && /[*}>]$/.test(before) && before !== "**"))
@@ -161,7 +141,7 @@ function missingPaths(sentence: string, leadIn: string, exists: (path: string) =
       groundedUpTo = reading.end;
       return false;
     }
-    return presented[position];
+    return true;
   });
 }
 
@@ -182,25 +162,15 @@ function* readingsOf({ text, start, end }: Mention, sentence: string): Generator
   for (const word of lead.matchAll(/(?<=^|[\s`"'*])\S/g)) yield { text: lead.slice(word.index) + text, end };
 }
 
-/** The text with each miss flagged where it stands, and each false claim replaced by the truth. */
-export function marked(text: string, misses: readonly Miss[], { lang }: Scope): string {
-  let [result, copied] = ["", 0];
-  for (const { kind, start, end, text: named } of misses) {
-    if (kind === "owed" || kind === "unmade" || kind === "broken-off") {
-      const line = named
-        ? unconfirmedLines.unwritten(named)
-        : unconfirmedLines[kind === "broken-off" ? "brokenOff" : "unchanged"];
-      result += `${text.slice(copied)}\n\n${line[lang]}`;
-      copied = text.length;
-    } else if (start < copied) continue;
-    else if (kind === "path" || kind === "url") {
-      const closed = end + (/^[`*)"'>]*/.exec(text.slice(end, end + 4))?.[0].length ?? 0);
-      result += text.slice(copied, closed) + unconfirmedLines[kind][lang];
-      copied = closed;
-    } else {
-      result += text.slice(copied, start) + unconfirmedLines[kind][lang];
-      copied = end;
-    }
+/** The whole text, with each miss marked where it stands. */
+export function answerWith(text: string, misses: readonly Miss[], { lang }: Scope): Answered {
+  let [marked, copied] = ["", 0];
+  for (const { kind, start, end } of misses) {
+    if (start < copied) continue;
+    const closed = end + (CLOSING[kind === "figure" ? kind : "name"].exec(text.slice(end, end + 8))?.[0].length ?? 0);
+    marked += text.slice(copied, closed) + markLines[kind][lang];
+    copied = closed;
   }
-  return result + text.slice(copied);
+  const ungrounded = new Set(misses.flatMap((miss) => (miss.kind === "absent" ? [] : miss.text)));
+  return { kind: "answered", text: marked + text.slice(copied), ungrounded: [...ungrounded] };
 }

@@ -9,7 +9,7 @@ import { ANSWERS, isOnceOnly, type Need, needSchema } from "./grants.ts";
 export const approvalSchema = z.object({ needs: z.array(needSchema), call: z.string() });
 
 export interface Asking {
-  occasion: "before" | "ahead" | "waiting" | "blocked" | "noSandbox";
+  occasion: "before" | "waiting" | "blocked" | "noSandbox";
   needs: readonly Need[];
   /** Identifies the call that a `once` is for. */
   call: string;
@@ -24,10 +24,7 @@ const visible = (text: string) =>
 export const describeNeed = ({ kind, subject }: Need, lang: Lang) => needLines[kind](visible(subject))[lang];
 
 export function approvalQuestion({ occasion, needs, call, shown }: Asking, lang: Lang): Question {
-  const answers = ANSWERS.filter((answer) => {
-    if (answer === "once") return occasion !== "ahead";
-    return answer === "no" || !needs.some(isOnceOnly);
-  });
+  const answers = ANSWERS.filter((answer) => answer === "once" || answer === "no" || !needs.some(isOnceOnly));
   const list = needs.map((need) => `- ${describeNeed(need, lang)}`).join("\n");
   return {
     text: paragraphs(safetyLines[occasion][lang], list, shown && block(visible(shown))),

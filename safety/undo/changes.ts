@@ -1,3 +1,5 @@
+import { dirname } from "node:path";
+import type { ChangedFile } from "../../runner/confinement.ts";
 import type { Change } from "./ledger.ts";
 import { isUnique, kindOf } from "./scan.ts";
 
@@ -39,3 +41,17 @@ export function undoable(all: readonly Change[]): Change[] {
 export const isListed = (change: Change) =>
   repositoryOf(change) === undefined &&
   [change.before, change.after].some((stamp) => kindOf(stamp) === "file" || kindOf(stamp) === "link");
+
+/** For a receipt. A folder that was made or removed is listed only when nothing inside it is. */
+export function changedFilesIn(changes: readonly Change[]): ChangedFile[] {
+  const moves = movesIn(changes);
+  const parents = new Set(changes.map(({ path }) => dirname(path)));
+  const isLoneFolder = (change: Change) =>
+    (change.before === null || change.after === null) && !parents.has(change.path) && !repositoryOf(change);
+  return changes
+    .filter((change) => isListed(change) || isLoneFolder(change))
+    .map((change) => {
+      const how = change.before === null ? "added" : change.after === null ? "removed" : "changed";
+      return { path: change.path, how, movedTo: moves.get(change)?.path };
+    });
+}

@@ -14,7 +14,7 @@ import type { Changes, Confinement } from "../../runner/confinement.ts";
 import type { Scope } from "../../runner/scope.ts";
 import type { Effect } from "../../runner/tool.ts";
 import { realPath } from "../exact-path.ts";
-import { isListed } from "./changes.ts";
+import { changedFilesIn } from "./changes.ts";
 import { onlyReads, targetsOf } from "./foresight.ts";
 import {
   dropCheckpoint,
@@ -123,9 +123,7 @@ export class Checkpoints implements Changes {
       const changes = checkpoint ? await tidy(this.#by, checkpoint) : [];
       if (scope && checkpoint) this.#offerSpace(scope, checkpoint.bytes);
       await this.#prune();
-      return changes.filter(isListed).map(({ path, before, after }) => {
-        return { path, how: before === null ? "added" : after === null ? "removed" : "changed" } as const;
-      });
+      return changedFilesIn(changes);
     }).catch((error: unknown) => {
       this.#report(error);
       return [];

@@ -12,6 +12,8 @@ const READERS = new Set(
 );
 /** These act on a file's name, and leave its content to a hard link. */
 const RENAMERS = new Set(["mv", "rm", "rmdir", "mkdir", "ln", "chmod"]);
+const WRITERS = new Set(["cp", "touch", "tee", "truncate", "rename", "rsync", "patch", "zip"]);
+const WRITING_OPTION = /^(?:(?:sed|perl) (?:-[a-zE]*i|--in-place)|find -delete$)/;
 const MOST_TARGETS = 10_000;
 const HARMLESS_REDIRECT = /(?<=\s)(?:2>&1|[12]?> ?\/dev\/null)(?=[ ;|]|$)/g;
 
@@ -26,6 +28,17 @@ export function onlyReads(command: string): boolean {
     const program = /[^ \t]+/.exec(part)?.[0];
     return program === undefined || READERS.has(program);
   });
+}
+
+/** Whether the command sets out to change files. Undefined where its text does not show, as for a script. */
+export function writesFiles(command: string, { workspace, paths }: Core): boolean | undefined {
+  if (onlyReads(command)) return false;
+  const writes = ({ program, args, redirects }: Invocation) =>
+    RENAMERS.has(program) ||
+    WRITERS.has(program) ||
+    args.some((arg) => WRITING_OPTION.test(`${program} ${arg}`)) ||
+    (command.includes(">") && redirects.some((target) => !/^(?:\/dev\/|\d$)/.test(target)));
+  return invocationsOf(command, workspace, paths.userHome).some(writes) || undefined;
 }
 
 /** The paths that a command names, with `*` filled in: those that it may write into, and those that it may delete. */

@@ -68,11 +68,6 @@ test("a command is a slash and one word", () => {
   expect(commandIn("/tmp/a.txt 看一下")).toBeUndefined();
 });
 
-test("a question that asks for a change does not stand alone", () => {
-  expect(["what time is it?", "早安", "台北天氣如何？"].filter(standsAlone)).toHaveLength(3);
-  expect(["can you also sort it?", "what about April?", "可以順便排序嗎", "hunter2"].filter(standsAlone)).toEqual([]);
-});
-
 test("no text or job name makes a phrase test throw", () => {
   fc.assert(
     fc.property(fc.string({ unit: "binary" }), fc.string(), (text, name) => {

@@ -27,10 +27,10 @@ describe("reply first", () => {
     expect(telegram.messages.map(({ text }) => text)).toEqual(["Reading notes.txt…", expect.stringContaining("4417")]);
   });
 
-  test("the model's own words open the turn, unless they claim a deed", async () => {
+  test("the model's own words open the turn, unless they hold a broken call", async () => {
     const { telegram, model } = await startWorld({ files: { "a.txt": "x" } });
     const read = call("read_file", { path: "a.txt" });
-    model.script({ text: "Looking at your list.", ...read }, "one", { text: "I've sent the email.", ...read }, "two");
+    model.script({ text: "Looking at your list.", ...read }, "one", { text: "Then <tool_call>{", ...read }, "two");
     telegram.say("first");
     await telegram.next("one");
     telegram.say("second");
@@ -236,7 +236,7 @@ describe("commands and stop", () => {
     await telegram.next("password?");
     telegram.say("hunter2-xyz");
     expect((await telegram.next("Heard")).text).not.toContain("hunter2-xyz");
-    expect(model.requests[1].last).toContain("hunter2-xyz");
+    expect(model.requests.at(-1).last).toContain("hunter2-xyz");
     expect(world.log()).not.toContain("hunter2-xyz");
   });
 });

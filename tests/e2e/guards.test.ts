@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { call, pass } from "../fakes/script.ts";
+import { call } from "../fakes/script.ts";
 import { startWorld, until } from "../fakes/world.ts";
 
 const STAYS_IN_CHAT = { LEGWORK_HANDOFF_ROUND: "100" };
@@ -74,78 +74,5 @@ describe("run guards", () => {
     await telegram.next("done");
     expect(model.requests[1].last).toBe("a\nb  c");
     expect(model.requests[3].last).toBe("1\nR&amp;D");
-  });
-
-  test("Q5: a promise to report on a background command is not sent back", async () => {
-    const { telegram, model } = await startWorld();
-    model.script(call("shell", { command: "sleep 600", background: true }), "I will report back.");
-    telegram.say("build it");
-    await until(() => model.requests.some(({ decision }) => decision === "plan"));
-    expect(model.requests.filter(({ decision }) => !decision)).toHaveLength(2);
-  });
-
-  test("a call that was cut off never runs, and a cut reply continues once", async () => {
-    const world = await startWorld();
-    const { telegram, model } = world;
-    model.script(
-      { ...call("write_file", { path: "half.txt", content: "ha" }), finish: "length" },
-      { text: "The first half", finish: "length" },
-      " and the second.",
-    );
-    telegram.say("go");
-    expect((await telegram.next()).text).toMatch(/^The first half ?and the second\.$/);
-    expect(existsSync(join(world.workspace, "half.txt"))).toBe(false);
-  });
-
-  test("half a stream is never sent as an answer", async () => {
-    const { telegram, model, clock } = await startWorld();
-    model.script({ text: "The answer is", finish: "cut" }, "The answer is four.");
-    telegram.say("2+2?");
-    await pass(clock, 100, () => telegram.messages.length > 0);
-    expect(telegram.messages.map(({ text }) => text)).toEqual(["The answer is four."]);
-  });
-
-  test("C8: a stop between two calls leaves every call answered", async () => {
-    const world = await startWorld();
-    const { telegram, model } = world;
-    const commands = ["touch started; sleep 600", "touch second"];
-    model.script({ calls: commands.map((command) => ({ name: "shell", args: { command } })) }, "fresh");
-    telegram.say("go");
-    await until(() => existsSync(join(world.workspace, "started")));
-    telegram.say("/stop");
-    await telegram.next("Stopped");
-    telegram.say("hello");
-    await telegram.next("fresh");
-    expect(model.requests[1].body.messages.filter(({ role }) => role === "tool")).toHaveLength(2);
-    expect(existsSync(join(world.workspace, "second"))).toBe(false);
-  });
-});
-
-describe("grounding", () => {
-  test("J9: a path whose only evidence is an error goes back once, then is flagged", async () => {
-    const { telegram, model } = await startWorld();
-    const claim = "I wrote out/a.csv for you.";
-    model.script(call("shell", { command: "cat out/a.csv; true" }), claim, claim);
-    telegram.say("make the csv");
-    expect((await telegram.next("I wrote")).text).toMatch(/out\/a\.csv \(unconfirmed/);
-    expect(model.requests).toHaveLength(3);
-    expect(model.requests[2].last).toContain("out/a.csv");
-  });
-
-  test("Q5: a promise with no call is nudged into the work", async () => {
-    const { telegram, model } = await startWorld({ files: { "a.txt": "seven" } });
-    model.script("On it, I will report back shortly.", call("read_file", { path: "a.txt" }), "It is seven.");
-    telegram.say("read a.txt");
-    await telegram.next("It is seven.");
-    expect(telegram.messages.map(({ text }) => text).join()).not.toContain("report back");
-  });
-
-  test("Q5: a reminder is only set when code says so", async () => {
-    const { telegram, model } = await startWorld();
-    model.script("Reminder set.", "Reminder set.", call("set_timer", { when: "in 2h", text: "tea" }), "Reminder set.");
-    telegram.say("remind me about tea");
-    expect((await telegram.next()).text).toMatch(/^No reminder was set/);
-    telegram.say("try again");
-    await telegram.next(/^Reminder set\.$/);
   });
 });

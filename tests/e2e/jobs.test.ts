@@ -100,9 +100,9 @@ test("a job is one card and one report, with the files that it changed", async (
 });
 
 test("a one-step plan runs the conversation on, at the cost of one more call", async () => {
-  const steps = { "": (request: FakeRequest) => (roundOf(request) === 0 ? shell("echo x >> n.txt") : "It is 42.") };
+  const steps = { "": (request: FakeRequest) => (roundOf(request) === 0 ? shell("echo x >> n.txt") : "It is in.") };
   const { next, model, read } = await startJob({ plans: [plan("A")], steps });
-  expect((await next(/It is 42/)).text).not.toContain("No check");
+  expect((await next(/It is in/)).text).not.toContain("No check");
   expect(model.requests.map(({ decision }) => decision)).toEqual([undefined, "plan", undefined]);
   expect(read("n.txt")).toBe("x\n");
 });
@@ -421,11 +421,9 @@ describe("the truth", () => {
     expect(job.read("made.txt")).toBe("");
   });
 
-  test.each(["On it, I will report back shortly.", "Reminder set."])("Q5: %j does not finish a step", async (words) => {
-    const { telegram, next, runs } = await startJob({ plans: [plan("A", "B")], steps: { A: () => words } });
-    const closing = await next(/^Blocked.*1 of 2 steps not done/);
-    expect(runs("A").length).toBeLessThanOrEqual(6);
-    expect(runs("B")).toHaveLength(1);
-    expect(telegram.messages.slice(1)).toEqual([closing]);
+  test("a job whose last change failed, with nothing changed, is not done whatever the verdict", async () => {
+    const steps = { "": (request: FakeRequest) => (roundOf(request) === 0 ? shell("mv none/* b") : "All moved.") };
+    const { next } = await startJob({ plans: [plan("A")], steps });
+    expect((await next(/All moved/)).text).toMatch(/failed.*No files were changed.*Blocked/s);
   });
 });

@@ -79,7 +79,7 @@ test("S3: a reminder goes out as written with no model call, and a task cannot s
 });
 
 test("S5, S6: a task with nothing to say sends nothing; what it does send joins the chat, without its scratch work", async () => {
-  const world = await startWorld({ files: { "bills.txt": "scratch-7731" } });
+  const world = await startWorld({ files: { "bills.txt": "scratch-7731, invoice 42" } });
   const { model, telegram } = world;
   await ask(world, "check my bills hourly", setTimer({ when: "0 * * * *", text: "Check the bills", task: true }));
   let notify = false;

@@ -25,10 +25,14 @@ test("an addition is acknowledged, and acted on before the report", async () => 
   await telegram.next(/Heard:[\s\S]*also add a total row/);
 });
 
-test("a plain question, a greeting and a status phrase are never sorted", async () => {
-  const { telegram, triaged } = await withJob("add");
+test.each(["new", "unsure"])("a question that is sorted as %s is answered, and never held", async (route) => {
+  const { telegram } = await withJob(route);
   telegram.say("what is the capital of France?");
   await telegram.next(/Heard:[\s\S]*France/);
+});
+
+test("a greeting and a status phrase are never sorted", async () => {
+  const { telegram, triaged } = await withJob("add");
   telegram.say("早安");
   await telegram.next(/Heard:[\s\S]*早安/);
   telegram.say("在忙什麼");
@@ -106,8 +110,9 @@ test("with two things running, stop asks which", async () => {
   expect(world.app.jobs.active()).toHaveLength(1);
 });
 
-test("an addition that reads like a task of its own is asked about", async () => {
-  const { telegram } = await withJob("add");
+test("what a guided model calls an addition is asked about", async () => {
+  const { telegram, world } = await withJob("add");
+  world.app.runner.room = async () => ({ kind: "room", tokens: 4000, guided: true });
   telegram.say("remind me to call the bank");
   await telegram.next("something new?");
 });

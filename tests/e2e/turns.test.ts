@@ -27,7 +27,11 @@ describe("messages that wait behind a turn", () => {
     const { telegram, model, clock } = world;
     model.script(LONG_COMMAND);
     model.respond(({ decision, last }) =>
-      decision === "triage" ? { json: { route: "add", job: 1 } } : decision ? undefined : `Heard: ${last}`,
+      decision === "triage" && !last.includes("France")
+        ? { json: { route: "add", job: 1 } }
+        : decision
+          ? undefined
+          : `Heard: ${last}`,
     );
     telegram.say("run the long thing");
     await started(world);

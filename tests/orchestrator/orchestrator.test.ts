@@ -260,15 +260,15 @@ describe("many like items", () => {
 });
 
 describe("the owner's rules", () => {
-  test("what a plan needs is asked once, before any step; a second tap does nothing", async () => {
+  test("a job that 0.1.0 stored while it asked ahead goes on; a second tap does nothing", async () => {
     const settle = vi.fn();
     const question = { text: "May I?", open: false, options: [{ label: "For this job", value: "job" }] };
-    const rig = await rigFor({ confinement: { foresee: () => question, settle } });
-    planning(rig, [planOf(step("a"), step("b"))]);
+    const rig = await rigFor({ confinement: { settle } });
     const id = rig.begin("tidy ~/Downloads");
+    const stored = JSON.stringify({ state: { kind: "asking", question, serial: 7 }, foreseen: false });
+    rig.db.run("UPDATE jobs SET body = json_patch(body, ?)", stored);
+    const choice = { action: "job-choose", value: `${id}:7:0` };
 
-    const choice = await until(() => rig.notices().find(({ kind }) => kind === "question")?.choices?.[0]);
-    expect(runs(rig)).toEqual([]);
     expect(rig.jobs.answer(id, "good morning")).toBe(false);
     await rig.restart("crash");
     await rig.actions[choice.action]?.(choice.value, ASKER);

@@ -47,7 +47,6 @@ export async function startRig(options: RigOptions = {}) {
   const confinement: Confinement = {
     run: async (_as, command) => ({ kind: command.includes("fail") ? "failed" : "passed", output: "" }),
     runRequiredTests: async () => undefined,
-    foresee: () => undefined,
     settle() {},
     mayRead: () => true,
     writableFolders: () => [],
@@ -85,6 +84,9 @@ export async function startRig(options: RigOptions = {}) {
     },
     get actions() {
       return live.feature.actions ?? {};
+    },
+    get db() {
+      return live.core.db;
     },
     get runner() {
       return live.runner;

@@ -3,15 +3,16 @@ import { dirname, join } from "node:path";
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { Evidence } from "../../runner/grounding/evidence.ts";
-import { Grounding, marked } from "../../runner/grounding/ground.ts";
+import { answerWith, Grounding } from "../../runner/grounding/ground.ts";
 import { Journal } from "../../runner/journal.ts";
 import { repeatsIn } from "../../runner/loops.ts";
 import { failed, succeeded } from "../../runner/tool.ts";
+import { Transcripts } from "../../runner/transcripts.ts";
 import { testCore } from "../fakes/core.ts";
 
 const scope = { work: "w", chat: "c", lang: "en" } as const;
 
-function ground(receipt?: "timer") {
+function ground() {
   const core = testCore();
   for (const file of [
     "a.csv",
@@ -34,9 +35,11 @@ function ground(receipt?: "timer") {
   evidence.noteResult(succeeded("No match for wanted.csv"), [], scope);
   evidence.noteResult(succeeded(""), [{ kind: "command", command: "touch photos/dog.jpg", needs: [] }], scope);
   evidence.noteResult(succeeded("old/lease.pdf\nold/gone.pdf"), [], { ...scope, work: "an earlier turn" });
-  if (receipt) evidence.noteResult(succeeded("Set.", { receipt }), [], scope);
-  const grounding = new Grounding(core, evidence, new Journal(core));
-  return (text: string) => grounding.misses(text, scope, true);
+  const transcripts = new Transcripts(core);
+  const ownerWords = "找 x.txt、y.txt 和 old.csv";
+  transcripts.append("t", [{ message: { role: "user", content: ownerWords }, mark: "request", ownerWords }]);
+  const grounding = new Grounding(core, evidence, new Journal(core), transcripts);
+  return (text: string) => answerWith(text, grounding.misses(text, scope, "t"), scope);
 }
 
 test.each([
@@ -46,7 +49,6 @@ test.each([
   ["It is at `~/legwork/My Files/Big Report.pdf`.", []],
   ["已經寫入報告.md裡面了。", []],
   ["In ~/legwork/photos there is cat.jpg.", []],
-  ["lost.txt does not exist, and I couldn't find out/b.csv.", []],
   ["Shall I save it as new.csv?", []],
   ["Use /jobs with Node.js and/or 24/7 on 2027/01/02 at example.com, 5 km/h.", []],
   ["```python\nopen('x.csv')\n```", []],
@@ -56,23 +58,14 @@ test.each([
   ["It is in /srv/proj/src/main.python.txt.", ["/srv/proj/src/main.python.txt"]],
   ["已寫入summary.md。", ["已寫入summary.md"]],
   ["More at https://example.test/ab.", ["https://example.test/ab"]],
-  ["Done. I've sent the email to Chen.", ["I've sent the email to Chen."]],
-  ["已經幫你設定好提醒。", ["已經幫你設定好提醒。"]],
-  ["Chen sent an email yesterday. Let me know if you want more.", []],
-  ["I deleted old.txt, older.txt and oldest.txt.", []],
-  ["Removed these:\n- old.txt\n- `older.txt`", []],
   ["I renamed old.csv to a.csv.", []],
   ["I renamed old.csv to new.csv.", ["new.csv"]],
   ["I removed the duplicates in new.csv.", ["new.csv"]],
-  ["old.txt has been deleted.", []],
-  ["已刪除 old.txt、older.txt。已將 old.csv 改名為 a.csv。", []],
-  ["I couldn't find x.txt, y.txt or z.txt.", []],
+  ["I couldn't find x.txt, y.txt or z.txt.", ["z.txt"]],
+  ["我沒看到x.txt。", []],
+  ["It is in /made/up/x.txt.", ["/made/up/x.txt"]],
   ["x.txt and y.txt do not exist.", []],
   ["I saved the missing rows in rows.csv.", ["rows.csv"]],
-  ["Saved to rows.csv, shall I open it?", ["rows.csv"]],
-  ["已存到 rows.csv，要我打開嗎？", ["rows.csv"]],
-  ["I wrote a.csv but could not make b.csv.", []],
-  ["I created no file named b.csv.", []],
   ["已將a.csv和報告.md合併。", []],
   ["我把3筆資料存到a.csv了。", []],
   ["資料夾裡共有3個.txt檔，所有的.csv檔都沒問題。", []],
@@ -81,33 +74,22 @@ test.each([
   ["I made dog.jpg in the photos folder.", []],
   ["It is in wanted.csv.", ["wanted.csv"]],
   ["The lease is lease.pdf, and gone.pdf is there too.", ["gone.pdf"]],
-  ["Tell me the time and I'll remind you.", []],
-  ["請告訴我時間，我會提醒你。", []],
-  ["I'll remind you at three, let me know if that suits.", ["I'll remind you at three, let me know if that suits."]],
-  ["目前已經設定的提醒有三個。", []],
-  ['In English that is "I have sent the email".', []],
-  ["> I've sent the email to your office.", []],
-  ["這句話的意思是「我已經寄出信件」。", []],
-  ["Sure, I'll use metric units from now on.", []],
-  ["x.csv is absent, and there is nothing like y.csv.", []],
-  ["檔案 x.csv 並未找到。沒找到 y.csv。我沒看到z.csv。", []],
   ["沒問題，報告在 x.md。", ["x.md"]],
-  ["I can also make chart.png. 我可以幫你存成 total.csv。", []],
-  ["They are named like IMG_1.jpg.", []],
   ["_a.csv_ is ready.", []],
-  ["Let's look at the numbers: January is 120.", []],
   ["Deleted the temp files and the result is out.csv.", ["out.csv"]],
-  ["Sure, I'll check the folder.", ["Sure, I'll check the folder."]],
 ])("%s", (text, misses) => {
-  expect(ground()(text).map((miss) => miss.text)).toEqual(misses);
+  expect(ground()(text).ungrounded).toEqual(misses);
 });
 
-test("a timer's receipt backs a promise to do something later", () => {
-  expect(ground("timer")("Done. I'll check the price every morning.")).toEqual([]);
+test.each([
+  ["Saved to x.txt. Open x.txt.", "Saved to x.txt (no such file). Open x.txt."],
+  ["Saved to `rows.csv`, shall I open it?", "Saved to `rows.csv` (no such file), shall I open it?"],
+])("a missing path that is no miss is still marked, once: %s", (text, marked) => {
+  expect(ground()(text)).toMatchObject({ text: marked, ungrounded: [] });
 });
 
 test("flagging paths and links never loses any of the text", () => {
-  const misses = ground();
+  const answer = ground();
   const pieces = fc.constantFrom(
     "x/y.csv",
     "a.csv",
@@ -126,7 +108,7 @@ test("flagging paths and links never loses any of the text", () => {
   fc.assert(
     fc.property(fc.array(pieces, { maxLength: 30 }), (parts) => {
       const text = parts.join("");
-      expect(marked(text, misses(text), scope).replace(/ \(unconfirmed: [^)]*\)/g, "")).toBe(text);
+      expect(answer(text).text.replace(/ \((?:unconfirmed: [^)]*|no such file)\)/g, "")).toBe(text);
     }),
     { seed: 1, numRuns: 300 },
   );

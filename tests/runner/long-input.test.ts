@@ -6,6 +6,7 @@ import { Evidence } from "../../runner/grounding/evidence.ts";
 import { Grounding } from "../../runner/grounding/ground.ts";
 import { Journal } from "../../runner/journal.ts";
 import { succeeded } from "../../runner/tool.ts";
+import { Transcripts } from "../../runner/transcripts.ts";
 import { testCore } from "../fakes/core.ts";
 
 const scope = { work: "w", chat: "c", lang: "en" } as const;
@@ -17,7 +18,10 @@ test.each(["a-", MENTION, " ", "中", "“", "http://a/"])("a megabyte of %j is 
   const core = testCore();
   const evidence = new Evidence(core);
   evidence.noteResult(succeeded(text), [], scope);
-  const misses = new Grounding(core, evidence, new Journal(core)).misses(text, { ...scope, work: "other" }, true);
+  const misses = new Grounding(core, evidence, new Journal(core), new Transcripts(core)).misses(text, {
+    ...scope,
+    work: "other",
+  });
   expect(misses.length > 0).toBe(piece === MENTION);
   const { kept } = digestOf([{ message: { role: "user", content: text }, ownerWords: text }], undefined, 1000);
   expect(kept[0]).toContain("Remember");

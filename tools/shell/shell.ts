@@ -5,6 +5,7 @@ import { UNSANDBOXED } from "../../safety/gate/demands.ts";
 import { callOf, type OwnersGate, ownerSaidNo } from "../../safety/gate/gate.ts";
 import { describeBroken, type PolicyFiles } from "../../safety/gate/policy.ts";
 import { approvalQuestion, approvalSchema } from "../../safety/gate/questions.ts";
+import { writesFiles } from "../../safety/undo/foresight.ts";
 import type { Commands, Finished } from "./commands.ts";
 import { leavesBackgroundJob, WRITE_DENIED } from "./denials.ts";
 
@@ -82,7 +83,7 @@ export function shellTool(core: Core, gate: OwnersGate, files: PolicyFiles, comm
       argumentAliases: { cmd: "command", script: "command", code: "command", run_in_background: "background" },
     },
     input,
-    effects: ({ command, needs = [] }) => [{ kind: "command", command, needs }],
+    effects: ({ command, needs = [] }) => [{ kind: "command", command, needs, writes: writesFiles(command, core) }],
 
     async run({ command, background }, context) {
       const { scope, signal } = context;

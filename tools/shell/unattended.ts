@@ -3,12 +3,10 @@ import { messageOf } from "../../core/errors.ts";
 import type { CommandResult, Confinement } from "../../runner/confinement.ts";
 import type { Scope } from "../../runner/scope.ts";
 import { commandDemands, toolDemands } from "../../safety/gate/demands.ts";
-import { needsForeseen } from "../../safety/gate/foresee.ts";
-import { isStanding, type OwnersGate, weigh } from "../../safety/gate/gate.ts";
-import { covers, type Grants } from "../../safety/gate/grants.ts";
+import { type OwnersGate, weigh } from "../../safety/gate/gate.ts";
+import type { Grants } from "../../safety/gate/grants.ts";
 import { isFolder } from "../../safety/gate/places.ts";
 import { describeBroken, type PolicyFiles } from "../../safety/gate/policy.ts";
-import { approvalQuestion } from "../../safety/gate/questions.ts";
 import type { Sandbox } from "../../safety/sandbox/sandbox.ts";
 import type { Commands, Finished } from "./commands.ts";
 import { WRITE_DENIED } from "./denials.ts";
@@ -92,19 +90,6 @@ export function openConfinement({ core, files, grants, gate, sandbox, commands }
         if (last.kind !== "passed") break;
       }
       return last;
-    },
-
-    foresee(texts, scope) {
-      const policy = files.current();
-      if (policy.kind === "broken") return undefined;
-      const answered = grants.of(scope.work).filter((grant) => isStanding(grant) || grant.answer === "no");
-      const foreseen = needsForeseen(core, policy, texts);
-      const outermost = foreseen.filter(
-        (need) => !foreseen.some((other) => other.subject !== need.subject && covers(other, need)),
-      );
-      const weighed = weigh(outermost, answered, []);
-      if (weighed.kind !== "unmet") return undefined;
-      return approvalQuestion({ occasion: "ahead", needs: weighed.needs, call: "", shown: "" }, scope.lang);
     },
 
     settle: (question, answer, scope) => gate.settle(question, answer, scope),

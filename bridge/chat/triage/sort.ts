@@ -3,7 +3,7 @@ import { shorten } from "../../../core/tokens.ts";
 import type { JobSummary } from "../../../orchestrator/jobs.ts";
 import type { Runner } from "../../../runner/runner.ts";
 import type { Scope } from "../../../runner/scope.ts";
-import { readsAsOwnTask } from "./own-task.ts";
+import { endsInQuestionMark } from "../phrases.ts";
 
 export type Sortable = Pick<JobSummary, "goal" | "question">;
 export type Sorted<Job> = { route: "new" } | { route: "add" | "unsure"; job: Job };
@@ -16,7 +16,7 @@ function promptFor(jobs: readonly Sortable[], text: string): string {
     const asked = question?.open ? ` (waiting for the answer to: ${shorten(question.text, 40)})` : "";
     return `${index + 1}. ${shorten(goal, 60)}${asked}`;
   });
-  return `Sort a message that came while these jobs run. "add": it changes, extends or answers one of the jobs. "new": it is a separate request. "unsure": it could be either. Reply as JSON: {"route", "job": its number}
+  return `Sort a message that came while these jobs run. "add": it changes, extends or answers one of the jobs. "new": it is a separate request, or a question. "unsure": it could be either. Reply as JSON: {"route", "job": its number}
 Jobs:
 ${list.join("\n")}
 Message: ${shorten(text, 200)}`;
@@ -24,7 +24,7 @@ Message: ${shorten(text, 200)}`;
 
 /** Asks the fast tier whether a message belongs to one of the jobs, which must not be none. Any failure is `unsure`. */
 export async function sortMessage<Job extends Sortable>(
-  runner: Pick<Runner, "decide">,
+  runner: Pick<Runner, "decide" | "room">,
   active: readonly [Job, ...Job[]],
   message: { text: string; scope: Scope; signal: AbortSignal },
 ): Promise<Sorted<Job>> {
@@ -42,10 +42,15 @@ export async function sortMessage<Job extends Sortable>(
     priority: "owner",
     maxTokens: 40,
   });
-  if (decision.kind !== "decided") return { route: "unsure", job: latest };
-  const { route } = decision.value;
-  const job = shown.length === 1 ? latest : shown[decision.value.job - 1];
-  if (route === "new") return { route };
-  if (!job) return { route: "unsure", job: latest };
-  return { route: !job.question?.open && readsAsOwnTask(text, job.goal) ? "unsure" : route, job };
+  const { route, job: number } = decision.kind === "decided" ? decision.value : { route: "unsure", job: 0 };
+  const job = shown.length === 1 ? latest : shown[number - 1];
+  if (route === "add" && job && (job.question?.open || !(await isGuided(runner)))) return { route, job };
+  // A question is answered, and never held while the owner is asked where it belongs.
+  return route === "new" || endsInQuestionMark(text) ? { route: "new" } : { route: "unsure", job: job ?? latest };
+}
+
+/** Small models call most messages additions, and a wrong "add" is the costly error. */
+async function isGuided(runner: Pick<Runner, "room">): Promise<boolean> {
+  const room = await runner.room();
+  return room.kind === "room" && room.guided;
 }

@@ -3,10 +3,11 @@ import { messageOf } from "../../../core/errors.ts";
 import { SECOND_MS } from "../../../core/time.ts";
 import { chatLines } from "../../../core/wording/chat.ts";
 import type { Line } from "../../../core/wording/line.ts";
+import { isSecretAnswer } from "../../../runner/secret-answers.ts";
 import { channelOf } from "../../channels/channel.ts";
 import { isOneOff } from "../../channels/terminal/chats.ts";
 import type { Desk } from "../desk.ts";
-import { looksLikeSecret, standsAlone } from "../phrases.ts";
+import { isSmallTalk, mayBePassword } from "../phrases.ts";
 import { type Turn, textOf } from "../turns/store.ts";
 import type { Turns } from "../turns/turns.ts";
 import { sortMessage } from "./sort.ts";
@@ -70,12 +71,12 @@ export class Triage {
   #place(turn: Turn, repliesTo?: number): void {
     const { chat } = turn.scope;
     const active = this.desk.jobs.active();
-    const locked = active.filter(({ question }) => question?.secret);
-    const isPassword = locked.length === 1 && !isOneOff(chat) && looksLikeSecret(turn.words);
+    const locked = active.filter(({ question }) => question && isSecretAnswer(question, turn.words));
+    const isPassword = locked.length === 1 && !isOneOff(chat) && mayBePassword(turn.words);
     const job = repliesTo ?? (isPassword ? locked[0]?.id : undefined);
 
     if (job !== undefined && !turn.recap) this.#giveTo(job, turn);
-    else if (active.length === 0 || turn.recap || isOneOff(chat) || standsAlone(turn.words)) this.turns.enqueue(turn);
+    else if (active.length === 0 || turn.recap || isOneOff(chat) || isSmallTalk(turn.words)) this.turns.enqueue(turn);
     else this.#sortInTurn(turn);
   }
 
@@ -125,8 +126,9 @@ export class Triage {
       return notify({ chat, kind: "question", job: id, text: chatLines.pickOne[lang] });
     }
     // What was written before the question could be seen is no answer to it.
-    const mayAnswer = question?.open && (question.secret || !turn.crossed) && turn.words !== "";
-    const isAnswer = mayAnswer && jobs.answer(id, question.secret ? turn.words : textOf(turn));
+    const secret = question && isSecretAnswer(question, turn.words);
+    const mayAnswer = question?.open && (secret || !turn.crossed) && turn.words !== "";
+    const isAnswer = mayAnswer && jobs.answer(id, secret ? turn.words : textOf(turn));
     if (!job || !(isAnswer || jobs.add(id, textOf(turn)))) return this.turns.enqueue(turn);
     store.remove(turn.id);
     const line = isAnswer ? chatLines.answerTaken(job.name) : chatLines.added(job.name);

@@ -1,11 +1,14 @@
 import { type Cancel, sleep } from "../../../core/clock.ts";
 import { replyLanguage } from "../../../core/language.ts";
 import type { Notice } from "../../../core/notice.ts";
+import { paragraphs } from "../../../core/text.ts";
 import { SECOND_MS } from "../../../core/time.ts";
 import { chatLines } from "../../../core/wording/chat.ts";
+import type { Line } from "../../../core/wording/line.ts";
 import type { NewJob } from "../../../orchestrator/jobs.ts";
 import { type ModelFailure, passesByItself } from "../../../providers/model.ts";
-import type { RunOutcome } from "../../../runner/runner.ts";
+import { endsInFailure, receiptOf } from "../../../runner/receipt.ts";
+import type { Answered, RunOutcome } from "../../../runner/runner.ts";
 import { channelOf, type Presence } from "../../channels/channel.ts";
 import { isOneOff } from "../../channels/terminal/chats.ts";
 import type { Desk } from "../desk.ts";
@@ -54,10 +57,11 @@ export class Foreground {
         const outcome = room.kind === "model-failed" ? room : await this.#attempt();
         this.inTool = false;
         if (signal.aborted || this.ended) return;
-        if (outcome.kind !== "model-failed" || !passesByItself(outcome.failure)) return this.#conclude(outcome);
+        if (outcome.kind !== "model-failed" || !passesByItself(outcome.failure)) return await this.#conclude(outcome);
 
         const retry = RETRY_SECONDS[failures];
-        if (retry === undefined && isOneOff(chat) && outcome.failure.kind === "down") return this.#conclude(outcome);
+        if (retry === undefined && isOneOff(chat) && outcome.failure.kind === "down")
+          return await this.#conclude(outcome);
         if (retry === undefined) this.#sayModelIsDown(outcome.failure);
         await sleep(core.clock, (retry ?? core.settings.get("LEGWORK_BACKEND_POLL_SECONDS")) * SECOND_MS, signal);
       }
@@ -161,24 +165,38 @@ export class Foreground {
     return corrections.map(({ words }) => words).join("\n") || undefined;
   }
 
-  #conclude(outcome: RunOutcome): void {
-    const { core, store } = this.desk;
-    const { id, role, scope } = this.turn;
-    const finish = (text: string, ends: Notice["ends"]) => {
-      const isReply = outcome.kind === "answered";
-      core.db.transaction(() => {
-        if (store.remove(id)) this.#say({ kind: "answer", text, ends, isReply, joinsHistory: this.turn.recap });
-      });
-      this.ended = "finished";
-    };
+  /** Gives the turn's last word, with what the journal and the disk say that it did. */
+  async #finish(outcome: Answered | { kind: "failed"; text: string }): Promise<void> {
+    const { core, store, runner, changes } = this.desk;
+    const { id, role, scope, acted, recap } = this.turn;
+    const answer = outcome.kind === "answered" ? outcome : undefined;
+    const needsReceipt = acted && role === "owner" && !answer?.settled;
+    const calls = needsReceipt ? runner.calls({ work: scope.work }) : [];
+    const changed = needsReceipt ? await changes.settle(scope.work) : [];
+    if (this.#interrupt.signal.aborted) return;
+
+    const text = paragraphs(outcome.text, receiptOf(calls, changed, core.workspace, scope.lang));
+    const isSound = answer && !answer.garbled && answer.ungrounded.length === 0 && !endsInFailure(calls);
+    const ends = answer?.settled ?? (isSound ? "done" : "not-done");
+    core.db.transaction(() => {
+      if (store.remove(id))
+        this.#say({ kind: "answer", text, ends, isReply: answer !== undefined, joinsHistory: recap });
+    });
+    this.ended = "finished";
+  }
+
+  async #conclude(outcome: RunOutcome): Promise<void> {
+    const { core } = this.desk;
+    const { role, scope } = this.turn;
+    const fail = (line: Line) => this.#finish({ kind: "failed", text: line[scope.lang] });
 
     switch (outcome.kind) {
       case "cancelled":
         return;
       case "answered":
-        return finish(outcome.text, outcome.settled ?? (outcome.ungrounded.length === 0 ? "done" : "not-done"));
+        return this.#finish(outcome);
       case "model-failed":
-        return finish((role === "owner" ? outcome.failure.line : chatLines.guestUnavailable)[scope.lang], "not-done");
+        return fail(role === "owner" ? outcome.failure.line : chatLines.guestUnavailable);
       case "needs-owner":
         return core.db.transaction(() => {
           const question = { ...outcome.question, id: outcome.id };
@@ -186,9 +204,7 @@ export class Foreground {
           this.desk.notify(questionNotice(this.turn, question));
         });
       default:
-        return role === "owner"
-          ? this.handOff(outcome.kind)
-          : finish(chatLines.guestUnavailable[scope.lang], "not-done");
+        return role === "owner" ? this.handOff(outcome.kind) : fail(chatLines.guestUnavailable);
     }
   }
 

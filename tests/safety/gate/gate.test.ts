@@ -127,19 +127,6 @@ describe("answers", () => {
     const rulings = await Promise.all(paths.map(read));
     expect(rulings.map(({ kind }) => kind)).toEqual(["allow", "deny", "deny", "deny"]);
   });
-
-  test("what a plan clearly needs is one question, and reading is none", async () => {
-    const { safety, scope, home } = safetyRig();
-    for (const folder of ["Downloads", "Pictures"]) put(home(folder, "a"), "");
-    const foresee = (...texts: string[]) => safety.confinement.foresee(texts, scope);
-    expect(foresee("List what is in ~/Downloads.", "Do not delete anything in ~/Pictures.")).toBeUndefined();
-    expect(foresee("幫我整理下載資料夾")?.text).toContain(home("Downloads"));
-    const question = foresee("Tidy my downloads folder", "Move the photos from ~/Downloads/ to ~/Pictures.")!;
-    expect(question.text.match(/^- /gm)).toHaveLength(2);
-    safety.confinement.settle(question, "job", scope);
-    expect(safety.confinement.writableFolders(scope)).toEqual([home("legwork"), home("Downloads"), home("Pictures")]);
-    expect(foresee("Tidy ~/Downloads")).toBeUndefined();
-  });
 });
 
 describe("hosts", () => {
