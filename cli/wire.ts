@@ -29,6 +29,7 @@ import { mailFeature } from "./features/mail.ts";
 import { memoryFeature } from "./features/memory.ts";
 import { modelsFeature } from "./features/models.ts";
 import { safetyFeature } from "./features/safety.ts";
+import { scriptsFeature } from "./features/scripts.ts";
 import { skillsFeature } from "./features/skills.ts";
 import { timersFeature } from "./features/timers.ts";
 import { undoFeature } from "./features/undo.ts";
@@ -83,7 +84,18 @@ export function wire(core: Core) {
   const undo = undoFeature(parts);
   const [memory, timers, skills] = [memoryFeature(parts), timersFeature(parts), skillsFeature(parts)];
   const own: Feature = { tools: [sendFileTool(core, notify), askOwner] };
-  const withTools = [filesFeature(parts), safety, webFeature(parts), own, timers, memory, mailFeature(parts), skills];
+  const scripts = scriptsFeature(parts, models);
+  const withTools = [
+    filesFeature(parts),
+    safety,
+    scripts,
+    webFeature(parts),
+    own,
+    timers,
+    memory,
+    mailFeature(parts),
+    skills,
+  ];
   const rare = useToolFeature(
     parts,
     withTools.flatMap((feature) => feature.rareTools ?? []),
@@ -94,6 +106,7 @@ export function wire(core: Core) {
     core,
     models,
     gate,
+    guide: scripts.guide,
     changes,
     tools: [...withTools, rare].flatMap((feature) => feature.tools ?? []),
     briefings: [...withTools, rare].flatMap((feature) => feature.briefing ?? []),

@@ -47,3 +47,7 @@ export function isWithin(path: string, folder: string): boolean {
   const way = relative(folder, path);
   return way !== ".." && !way.startsWith(`..${sep}`) && !isAbsolute(way);
 }
+
+/** As short as it can be and still be given back to a tool. */
+export const shortPath = (path: string, workspace: string) =>
+  isWithin(path, workspace) ? relative(workspace, path) || "." : path;

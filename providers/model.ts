@@ -35,18 +35,6 @@ export interface ToolSpec {
   parameters: Record<string, unknown>;
 }
 
-/** What code knows of the next reply of a guided model. */
-export interface Expected {
-  /** It is a call of one of these. With none it is a plain answer, and unset it may be either. */
-  tools?: readonly string[];
-  /** By tool, what its `path` should be one of. */
-  paths?: Readonly<Record<string, readonly string[]>>;
-  /** The optional arguments that it may give. */
-  optional?: readonly string[];
-  /** Said last, and not stored, so the next request has only the reply to read again. */
-  reminder?: string;
-}
-
 export interface ModelRequest {
   tier: Tier;
   priority: Priority;
@@ -57,11 +45,10 @@ export interface ModelRequest {
   tools: readonly ToolSpec[];
   /** Makes this a decision: the reply is JSON of this shape, and `tools` are sent only to keep the cached prefix. */
   schema?: { name: string; json: Record<string, unknown> };
-  /**
-   * The reply should call one of its tools or, if there are none, probably none. A server that handles tool
-   * calls itself is left to choose; on the others a schema or a hint holds the model to it.
-   */
-  expects?: Expected;
+  /** The reply must call one of these tools. A local server is held to that by a schema. */
+  mustCall?: readonly string[];
+  /** Nothing after this text is wanted. It only saves tokens, so a provider may write on. */
+  stop?: string;
   temperature: number;
   maxTokens?: number;
   /** Sends this call to Grok and nowhere else. It is ignored unless `canEscalate()`. */

@@ -8,6 +8,7 @@ import type { Changes } from "./confinement.ts";
 import { decide } from "./decide.ts";
 import { Evidence } from "./grounding/evidence.ts";
 import { answerWith, Grounding } from "./grounding/ground.ts";
+import type { Guide } from "./guide.ts";
 import { Journal } from "./journal.ts";
 import { runLoop } from "./loop.ts";
 import { pruneOutputs } from "./outputs.ts";
@@ -27,6 +28,7 @@ export interface RunnerParts {
   models: Models;
   tools: readonly Tool[];
   gate: Gate;
+  guide: Guide;
   changes: Changes;
   briefings: readonly Briefing[];
 }
@@ -57,7 +59,7 @@ export class BuiltInRunner implements Runner {
     };
   }
 
-  tell({ transcript, scope, text, context = [], about, ownerWords, images, pinned, timeless }: Telling): void {
+  tell({ transcript, scope, text, context = [], about, ownerWords, images, files, pinned, timeless }: Telling): void {
     const { core, transcripts, evidence } = this.#shop;
     core.db.transaction(() => {
       const entries = transcripts.entries(transcript);
@@ -80,6 +82,7 @@ export class BuiltInRunner implements Runner {
         },
         mark: pinned ? "pinned" : "request",
         ownerWords,
+        files: files?.length ? files : undefined,
         about: pinned ? about : undefined,
       };
       transcripts.append(transcript, [...(round ? abandonRound(this.#shop, round) : []), told], NO_PROGRESS);

@@ -11,10 +11,18 @@ export interface CommandResult {
 /** The gate's policy and the sandbox, for the parts that act outside a tool call. Nothing here rejects. */
 export interface Confinement extends Pick<Gate, "settle"> {
   /**
-   * Runs a command in the workspace without asking anyone. A `check` can write nothing and reach no network;
-   * a `watch` has what the owner has granted always.
+   * Runs a command in the workspace without asking anyone. A `check` reaches no network, and can write only in
+   * `scratch`; a `watch` has what the owner has granted always.
    */
-  run(as: "check" | "watch", command: string, scope: Scope, signal: AbortSignal): Promise<CommandResult>;
+  run(
+    as: "check" | "watch",
+    command: string,
+    scope: Scope,
+    signal: AbortSignal,
+    scratch?: string,
+  ): Promise<CommandResult>;
+  /** A new, empty folder for a check to write in. The caller removes it. */
+  scratchFolder(): string;
   /** Runs the tests that the owner's keep-rules require of a finished job. Undefined when there are none. */
   runRequiredTests(scope: Scope, signal: AbortSignal): Promise<(CommandResult & { command: string }) | undefined>;
   /** Whether tools may read this absolute path, once its links are resolved. Cheap enough to ask of every file. */

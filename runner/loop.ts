@@ -2,7 +2,8 @@ import { once } from "node:events";
 import { noted } from "./call.ts";
 import { compact } from "./compaction/compact.ts";
 import { messagesOf } from "./compaction/trim.ts";
-import { NOTES } from "./prompts.ts";
+import { afterMove, consult } from "./guide.ts";
+import { NOTES, talkPrompt } from "./prompts.ts";
 import { weighReply } from "./reply.ts";
 import { openRoundOf, playRound } from "./round.ts";
 import type { RunOutcome } from "./runner.ts";
@@ -39,13 +40,23 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
     }
 
     // News reopens a run that would have ended; an answer waits for its background calls.
-    if (appendNews(shop, run)) continue;
+    if (progress.guided !== "call" && appendNews(shop, run)) continue;
     if (progress.ended) return { kind: progress.ended };
     if (progress.answer) {
       const going = journal.unheard(run.transcript).flatMap(({ id }) => shop.background.endOf(id) ?? []);
       if (going.length === 0) return progress.answer;
       if (run.foreground) return { kind: "too-big" };
       await Promise.race([...going, once(run.signal, "abort")]);
+      continue;
+    }
+
+    // A weak model's guide moves first. Words that came while it was working void the move.
+    const isNew = frame.guided && !progress.guided && progress.sentBack.length === 0 && isForGuide(run, entries);
+    if (isNew || progress.guided === "call") {
+      const move = await consult(shop, run, entries, progress);
+      if (move.kind === "cancelled" || run.signal.aborted) return { kind: "cancelled" };
+      if (move.kind === "model-failed") return run.handedOff ? { kind: "cancelled" } : move;
+      if (!isNew || !appendNews(shop, run)) transcripts.append(run.transcript, ...afterMove(move, progress));
       continue;
     }
 
@@ -73,15 +84,23 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
   }
 }
 
+/** A guest has no tools, a picture is for the model's own eyes, and a stronger model needs no guide. */
+function isForGuide(run: Run, entries: readonly Entry[]): boolean {
+  const { mark, message } = entries.at(-1) ?? {};
+  return run.priority !== "guest" && !run.escalate && !!mark && message?.role === "user" && !message.images;
+}
+
 function callModel(shop: Workshop, run: Run, frame: Frame, entries: StoredEntry[], progress: Progress) {
   const { core, models } = shop;
   const streams = progress.rounds === 0 && progress.sentBack.length === 0;
+  const talks = progress.guided === "talk";
   return models.call({
     tier: "main",
     priority: run.priority,
-    messages: [frame.system, ...messagesOf(entries)],
-    tools: frame.tools,
-    temperature: core.settings.get("LEGWORK_TOOL_TEMPERATURE"),
+    messages: [talks ? { role: "system", content: talkPrompt(run.scope.lang) } : frame.system, ...messagesOf(entries)],
+    tools: talks ? [] : frame.tools,
+    mustCall: progress.rounds === 0 ? progress.firstTools : undefined,
+    temperature: core.settings.get(talks ? "LEGWORK_PLAN_TEMPERATURE" : "LEGWORK_TOOL_TEMPERATURE"),
     origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
     escalate: run.escalate,
     isNowJob: () => run.handedOff === true,

@@ -2,6 +2,7 @@ import { relative } from "node:path";
 import type { Core } from "../core/core.ts";
 import { isWithin } from "../core/paths.ts";
 import { localStamp } from "../core/time.ts";
+import type { Lang } from "../core/wording/line.ts";
 import type { Miss } from "./grounding/ground.ts";
 
 const LANGUAGE = "Reply briefly in the user's language (Chinese in Traditional characters).";
@@ -19,6 +20,18 @@ export function ownerPrompt(core: Core): string {
 }
 
 export const GUEST_PROMPT = `You are Legwork, a chat assistant. Here you have no tools, files, memory or reminders. ${LANGUAGE}`;
+
+/** A small model answers in any language that its prompt names, so each names only its own. */
+const IN_LANGUAGE: Record<Lang, string> = {
+  en: "",
+  zh: " 請用繁體中文回答；要翻譯時，請給出譯文。",
+  ja: " 日本語で答えてください。",
+};
+
+/** For a guided model's plain answers. Offered tools, it would reach for one to name a capital city. */
+export const talkPrompt = (lang: Lang) =>
+  "You are Legwork, the user's assistant. Answer in a few sentences. When asked for advice, say what you recommend and why. " +
+  `In this reply you cannot act or look anything up, so never say that you did.${IN_LANGUAGE[lang]}`;
 
 export function timeNote({ clock, settings }: Core): string {
   const stamp = localStamp(clock.now(), settings.zone);

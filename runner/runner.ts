@@ -21,6 +21,7 @@ export interface Telling {
   /** The owner's own words in `text`. Their URLs count as seen, and as safe to fetch. */
   ownerWords?: string;
   images?: string[];
+  files?: readonly string[];
   /** Compaction keeps this message verbatim for as long as the transcript lives: a step's brief. */
   pinned?: boolean;
   /** Leaves out the time, which a small model would talk about in place of returning a greeting. */

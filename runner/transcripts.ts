@@ -18,6 +18,8 @@ export interface Entry {
   ownerWords?: string;
   /** A step's own task, where `ownerWords` is the whole job's. */
   about?: string;
+  /** The files that came with it. */
+  files?: readonly string[];
   digest?: Digest;
   /** A tool result that came from outside the owner's computer. */
   outside?: boolean;
@@ -39,6 +41,10 @@ export interface Progress {
   openRound?: string;
   /** The first part of a reply that was cut by length. */
   firstPart?: string;
+  /** What the guide chose: a call whose result it will read, or the ordinary loop with or without tools. */
+  guided?: "call" | "talk" | "tools";
+  /** The tools that the guide holds the first reply to. */
+  firstTools?: readonly string[];
   answer?: Answered;
   ended?: "looping" | "stalled";
 }

@@ -4,6 +4,7 @@ import type { Background } from "./background.ts";
 import type { Changes } from "./confinement.ts";
 import type { Evidence } from "./grounding/evidence.ts";
 import type { Grounding } from "./grounding/ground.ts";
+import type { Guide } from "./guide.ts";
 import type { Journal } from "./journal.ts";
 import { GUEST_PROMPT, ownerPrompt } from "./prompts.ts";
 import type { RunRequest } from "./runner.ts";
@@ -18,6 +19,7 @@ export interface Workshop {
   tools: readonly Tool[];
   specs: readonly ToolSpec[];
   gate: Gate;
+  guide: Guide;
   changes: Changes;
   transcripts: Transcripts;
   journal: Journal;

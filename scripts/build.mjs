@@ -1,4 +1,4 @@
-import { readFileSync, rmSync, writeFileSync } from "node:fs";
+import { cpSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { relative } from "node:path";
 import { crc32 } from "node:zlib";
@@ -61,6 +61,8 @@ const bundle = readFileSync("dist/main.js", "utf8").replace(
 writeFileSync("dist/main.js", bundle);
 writeFileSync("dist/package.json", '{ "type": "commonjs" }\n');
 
+cpSync("tools/errands/examples", "dist/examples", { recursive: true });
+
 await Promise.all([
   build({
     ...asScript,
@@ -68,6 +70,7 @@ await Promise.all([
     outfile: "dist/legwork.js",
     define: { ...asScript.define, BUNDLE_CHECKSUM: String(crc32(bundle)) },
   }),
+  build({ ...asScript, entryPoints: ["cli/script.ts"], outfile: "dist/script.js" }),
   build({ ...forNode, entryPoints: ["cli/engine.ts"], outfile: "dist/engine.mjs", format: "esm" }),
   build({
     entryPoints: ["app.tsx", "app.css", "index.html", "icon.svg"].map((file) => `tuning-page/web/${file}`),

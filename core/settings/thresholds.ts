@@ -50,6 +50,10 @@ export const thresholds = {
     en: "How many times a failing step may be split before it is skipped.",
     zh: "失敗的步驟最多拆分幾層，之後就跳過。",
   }),
+  LEGWORK_TRIES: whole(6, [2, 20], {
+    en: "How many scripts a guided model may write for one part of an errand, while no two agree.",
+    zh: "受引導的模型在結果不一致時，對一件事的每個部分最多寫幾份指令碼。",
+  }),
   LEGWORK_MAX_RUNS: whole(4, [1, 64], { en: "How many jobs work at once.", zh: "最多同時執行幾件工作。" }),
   LEGWORK_SKILLS: choice(["ondemand", "all", "off"], "ondemand", {
     en: "Load the skills that match a message, all of them, or none.",

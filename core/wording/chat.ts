@@ -22,6 +22,11 @@ export const openingLines = {
     zh: `正在搜尋 ${code(pattern)}…`,
     ja: `${code(pattern)} を検索しています…`,
   }),
+  script: (_code: string): Line => ({
+    en: "Running a script…",
+    zh: "正在執行指令碼…",
+    ja: "スクリプトを実行しています…",
+  }),
   shell: (command: string): Line => ({
     en: `Running ${code(command)}…`,
     zh: `正在執行 ${code(command)}…`,

@@ -27,7 +27,7 @@ const styleOf = ({ facts, lessons }: LocalModel): ToolStyle =>
 function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Record<string, unknown> {
   const { server, window } = model;
   const hasTools = call.tools.length > 0;
-  const schema = call.schema ?? callSchemaFor(style, call.tools, call.expects);
+  const schema = call.schema ?? callSchemaFor(style, call.tools, call.mustCall);
   // Past the window, some servers refuse the request and others forget its start and write on for ever.
   const room = Math.max(LEAST_OUTPUT_TOKENS, window - call.promptTokens);
   const most = call.maxTokens ?? (server.cutsSilently ? room : undefined);
@@ -35,7 +35,7 @@ function optionsFor(call: ProviderCall, model: LocalModel, style: ToolStyle): Re
     temperature: call.temperature,
     max_tokens: most && Math.min(most, room),
     // The server does not know that a call has ended, so the model would go on to make up its result.
-    stop: style === "tagged" && !schema ? ["<tool_response>"] : undefined,
+    stop: call.stop && !call.thinking ? [call.stop] : style === "tagged" && !schema ? ["<tool_response>"] : undefined,
     stream_options: { include_usage: true },
     tool_choice: hasTools && schema && style !== "constrained" ? "none" : undefined,
     response_format: schema && { type: "json_schema", json_schema: { name: schema.name, schema: schema.json } },
@@ -120,14 +120,10 @@ export class LocalProvider implements Provider {
     const leftToVisionModel = !isNew && !model.facts.sees && this.core.settings.get("LOCAL_VISION_MODEL");
     if (isNew && !sees(model)) call.announce(modelNewsLines.cannotSee(model.id, "LOCAL_VISION_MODEL"));
     const messages = await inlineImages(call.messages, sees(model) && !leftToVisionModel);
-    const reminder = call.expects?.reminder;
     const tools = style === "constrained" ? [] : call.tools;
     const body = {
       model: model.id,
-      messages: alternate(
-        inStyle(style, reminder ? [...messages, { role: "user", content: reminder }] : messages, call.tools),
-        !model.facts.lenient,
-      ).map(chatMessage),
+      messages: alternate(inStyle(style, messages, call.tools), !model.facts.lenient).map(chatMessage),
       tools: tools.length > 0 ? tools.map((tool) => ({ type: "function", function: tool })) : undefined,
       stream: true,
       ...options,

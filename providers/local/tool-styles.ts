@@ -1,5 +1,5 @@
 import { isObject, parseJson } from "../json.ts";
-import type { AssistantMessage, Expected, Message, ToolCall, ToolSpec } from "../model.ts";
+import type { AssistantMessage, Message, ToolCall, ToolSpec } from "../model.ts";
 import type { Completion } from "../provider.ts";
 import { callsInText, nameInBrokenCall } from "../reply/text-calls.ts";
 import { splitThinking } from "../reply/thinking.ts";
@@ -75,24 +75,22 @@ export function inStyle(
 }
 
 /** The schema that makes a reply one call, where the style needs that or code knows that a call is due. */
-export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], expects?: Expected) {
+export function callSchemaFor(style: ToolStyle, tools: readonly ToolSpec[], mustCall: readonly string[] = []) {
   if (tools.length === 0) return undefined;
-  const expected = tools.filter(({ name }) => expects?.tools?.includes(name));
-  if (expected.length > 0) return schemaOfCalls(expected.map((tool) => narrowed(tool, expects)));
-  return style === "constrained" ? oneCallSchema(expects?.tools?.length === 0 ? [] : tools) : undefined;
+  const expected = tools.filter(({ name }) => mustCall.includes(name));
+  if (expected.length > 0) return schemaOfCalls(expected.map(narrowed));
+  return style === "constrained" ? oneCallSchema(tools) : undefined;
 }
 
 /**
- * Under a schema, a weak model fills in every argument that it is offered, and makes up folders. Switches stay, fixed
+ * Under a schema, a weak model fills in every list that it is offered, and makes up folders. Switches stay, fixed
  * at off: a model that wants another argument and is allowed none writes on inside the last string instead.
  */
-function narrowed(tool: ToolSpec, expects?: Expected): ToolSpec {
-  const paths = expects?.paths?.[tool.name];
+function narrowed(tool: ToolSpec): ToolSpec {
   const { properties, required } = tool.parameters;
   const kept = Object.entries(isObject(properties) ? properties : {}).flatMap(([name, schema]) => {
-    if (name === "path" && paths?.length) return [[name, { enum: paths }]];
     if (Array.isArray(required) && required.includes(name)) return [[name, schema]];
-    if (expects?.optional?.includes(name)) return [[name, schema]];
+    if (isObject(schema) && schema.type !== "boolean" && schema.type !== "array") return [[name, schema]];
     return isObject(schema) && schema.type === "boolean" ? [[name, { const: false }]] : [];
   });
   const parameters = { ...tool.parameters, properties: Object.fromEntries(kept), additionalProperties: false };

@@ -12,7 +12,7 @@ export type Reading =
 type Asked = Pick<ModelRequest, "messages" | "tools" | "schema">;
 
 /** Nine letters and digits, the only form that Mistral's templates take. */
-const newCallId = () => randomBytes(5).toString("hex").slice(1);
+export const newCallId = () => randomBytes(5).toString("hex").slice(1);
 
 function withIds(calls: readonly ToolCall[]): ToolCall[] {
   const taken = new Set([""]);

@@ -29,6 +29,9 @@ import { type Invocation, invocationsOf, pathsNamed } from "./shell-words.ts";
 
 export type Weighed = { kind: "met" } | { kind: "refused"; reason: string } | { kind: "unmet"; needs: Need[] };
 
+/** A script that changes more files than this describes them itself. */
+const MOST_SHOWN = 10;
+
 export const isStanding = ({ answer }: Grant) => answer === "always" || answer === "job";
 
 /** Sets demands against what is `held` and what the owner has turned down. */
@@ -107,7 +110,7 @@ export class OwnersGate implements Gate {
     if (weighed.kind === "refused") return { kind: "deny", reason: weighed.reason };
     if (weighed.kind === "unmet") {
       const occasion = noSandbox ? "noSandbox" : "before";
-      const asking = { occasion, needs: weighed.needs, call, shown: this.core.secrets.mask(shown) } as const;
+      const asking = { occasion, needs: weighed.needs, call, shown: effects.length > MOST_SHOWN ? "" : this.core.secrets.mask(shown) } as const;
       return { kind: "ask", question: approvalQuestion(asking, scope.lang) };
     }
     this.grants.spend(once);

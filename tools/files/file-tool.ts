@@ -1,11 +1,11 @@
 import { type Dirent, existsSync, readdirSync } from "node:fs";
-import { basename, dirname, join, relative } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { getSystemErrorMap } from "node:util";
 import type * as z from "zod";
 import type { Core } from "../../core/core.ts";
 import { codeOf } from "../../core/errors.ts";
 import { nearest } from "../../core/nearest.ts";
-import { isWithin, resolvePath } from "../../core/paths.ts";
+import { resolvePath, shortPath } from "../../core/paths.ts";
 import { shorten } from "../../core/tokens.ts";
 import { defineTool, failed, type Tool, type ToolContext, type ToolDone } from "../../runner/tool.ts";
 import { inFolder, Refusal, realPath } from "../../safety/exact-path.ts";
@@ -59,10 +59,6 @@ export function fileTool<Input extends { path?: string }>(files: Files, tool: Fi
     },
   });
 }
-
-/** As short as it can be and still be given back to a tool. */
-export const shortPath = (path: string, workspace: string) =>
-  isWithin(path, workspace) ? relative(workspace, path) || "." : path;
 
 export const folderName = (folder: string, workspace: string) =>
   folder === workspace ? "The workspace" : shortPath(folder, workspace);

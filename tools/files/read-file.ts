@@ -1,13 +1,13 @@
 import { lstatSync, readdirSync } from "node:fs";
 import { extname, join } from "node:path";
 import * as z from "zod";
-import { isWithin } from "../../core/paths.ts";
+import { isWithin, shortPath } from "../../core/paths.ts";
 import { sizeOf } from "../../core/text.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import { succeeded, type Tool, type ToolContext, type ToolDone } from "../../runner/tool.ts";
 import { inFolder, notAFile, Refusal, readWhole, realPath } from "../../safety/exact-path.ts";
 import { DOCUMENT_KINDS, type DocumentKind, documentText, MOST_DOCUMENT_BYTES } from "./documents.ts";
-import { type Files, fileTool, folderName, shortPath } from "./file-tool.ts";
+import { type Files, fileTool, folderName } from "./file-tool.ts";
 import { type Page, type Position, pageOf } from "./page.ts";
 import { versionOf } from "./seen-files.ts";
 import { countLineEnds, textOf } from "./text.ts";

@@ -1,11 +1,11 @@
 import { lstatSync } from "node:fs";
 import * as z from "zod";
-import { isWithin } from "../../core/paths.ts";
+import { isWithin, shortPath } from "../../core/paths.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import { failed, succeeded, type Tool, type ToolDone } from "../../runner/tool.ts";
 import { notAFile, realPath } from "../../safety/exact-path.ts";
 import { isTooBroadToSearch } from "../../safety/gate/broad-search.ts";
-import { type Files, fileTool, shortPath } from "./file-tool.ts";
+import { type Files, fileTool } from "./file-tool.ts";
 import { type Findings, type Hit, type Query, search } from "./search.ts";
 
 const MOST_HITS = 200;

@@ -3,12 +3,13 @@ import { lstatSync } from "node:fs";
 import { extname } from "node:path";
 import * as z from "zod";
 import { messageOf } from "../../core/errors.ts";
+import { shortPath } from "../../core/paths.ts";
 import { sizeOf } from "../../core/text.ts";
 import { shorten } from "../../core/tokens.ts";
 import { failed, succeeded, type Tool, type ToolContext } from "../../runner/tool.ts";
 import { notAFile, Refusal, readWhole, replaceFile } from "../../safety/exact-path.ts";
 import { edit, inStyleOf, withLineEndsOf } from "./edit.ts";
-import { type Files, fileTool, shortPath } from "./file-tool.ts";
+import { type Files, fileTool } from "./file-tool.ts";
 import { documentKindOf, IMAGE_EXTENSIONS } from "./read-file.ts";
 import { versionOf } from "./seen-files.ts";
 

@@ -28,6 +28,8 @@ export interface Standing {
   scope: Scope;
   /** What the gate granted once, for this command. */
   pass: readonly Need[];
+  /** A check's folder, where its caller wants what it leaves there. */
+  scratch?: string;
 }
 
 /** What one running command may do, and what it has been refused. */

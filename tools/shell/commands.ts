@@ -79,6 +79,10 @@ export class Commands {
     return running;
   }
 
+  scratchFolder(): string {
+    return mkdtempSync(join(this.parts.sandbox.folder("checks"), "run-"));
+  }
+
   /** Ends every command. */
   async close(): Promise<void> {
     this.#closing.abort();
@@ -108,7 +112,7 @@ export class Commands {
     const { userHome } = core.paths;
     const named = pathsNamed(invocationsOf(command, core.workspace, userHome), userHome).map((path) => realPath(path));
     // A check's temporary files go with it, so that it leaves nothing for a later command to find.
-    const scratch = as === "check" ? mkdtempSync(join(sandbox.folder("checks"), "run-")) : sandbox.folder("tmp");
+    const scratch = standing.scratch ?? (as === "check" ? this.scratchFolder() : sandbox.folder("tmp"));
     await this.#pruneDaily();
     const confines: Confines = {
       ...(await this.#pathsFor(standing, policy, allowance, { named, scratch, signal })),
@@ -132,7 +136,7 @@ export class Commands {
     const refusals = new Set(allowance.refusals);
     const wanted = [...allowance.unanswered];
     ended.abort();
-    if (as === "check") await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
+    if (as === "check" && !standing.scratch) await rm(scratch, { recursive: true, force: true }).catch(() => undefined);
 
     const printed = output.end();
     const ending = {

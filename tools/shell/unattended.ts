@@ -42,7 +42,7 @@ export function openConfinement({ core, files, grants, gate, sandbox, commands }
     command: string,
     scope: Scope,
     signal: AbortSignal,
-    isOwners = false,
+    { isOwners = false, scratch }: { isOwners?: boolean; scratch?: string },
   ): Promise<CommandResult> {
     const policy = files.current();
     if (policy.kind === "broken") return unrunnable(describeBroken(policy));
@@ -59,7 +59,7 @@ export function openConfinement({ core, files, grants, gate, sandbox, commands }
     const seconds = core.settings.get(isOwners ? "LEGWORK_JOB_SECONDS" : "LEGWORK_TOOL_SECONDS");
     const cancel = core.clock.after(seconds * 1000, () => late.abort());
     const finished = await commands
-      .run({ as, command, scope, pass: [] }, policy, AbortSignal.any([signal, late.signal]))
+      .run({ as, command, scope, pass: [], scratch }, policy, AbortSignal.any([signal, late.signal]))
       .finally(cancel);
     const { exit, text, refusals } = finished;
     const notes = [
@@ -79,14 +79,15 @@ export function openConfinement({ core, files, grants, gate, sandbox, commands }
   const runSafely: typeof run = (...given) => run(...given).catch((error) => unrunnable(messageOf(error)));
 
   return {
-    run: (as, command, scope, signal) => runSafely(as, command, scope, signal),
+    run: (as, command, scope, signal, scratch) => runSafely(as, command, scope, signal, { scratch }),
+    scratchFolder: () => commands.scratchFolder(),
 
     async runRequiredTests(scope, signal) {
       const policy = files.current();
       if (policy.kind === "broken") return { kind: "failed", command: policy.path, output: describeBroken(policy) };
       let last: (CommandResult & { command: string }) | undefined;
       for (const command of policy.rules.tests) {
-        last = { ...(await runSafely("watch", command, scope, signal, true)), command };
+        last = { ...(await runSafely("watch", command, scope, signal, { isOwners: true })), command };
         if (last.kind !== "passed") break;
       }
       return last;

@@ -4,6 +4,7 @@ import type { Response } from "undici";
 import * as z from "zod";
 import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
+import { shortPath } from "../../core/paths.ts";
 import { headOf } from "../../core/tokens.ts";
 import type { Changes } from "../../runner/confinement.ts";
 import {
@@ -18,7 +19,6 @@ import {
 import { Refusal, realPath, replaceFile } from "../../safety/exact-path.ts";
 import { endpointOf, isPublicHost } from "../../safety/gate/addresses.ts";
 import { documentText } from "../files/documents.ts";
-import { shortPath } from "../files/file-tool.ts";
 import { DOWNLOADS } from "../files/read-file.ts";
 import { decoded, freePath, type Labels, labelsOf, MOST_BYTES } from "./content.ts";
 import { partOf, RecentPages } from "./paging.ts";

@@ -1,12 +1,12 @@
 import type { Core } from "../../../core/core.ts";
 import type { Action, Asker, Notify } from "../../../core/notice.ts";
+import { shortPath } from "../../../core/paths.ts";
 import { code, type Lang } from "../../../core/wording/line.ts";
 import { undoLines } from "../../../core/wording/undo.ts";
 import type { Jobs } from "../../../orchestrator/jobs.ts";
 import { type Checkpoints, FREE_SPACE_ACTION } from "../../../safety/undo/checkpoints.ts";
 import { KEPT_DAYS, type Undoing } from "../../../safety/undo/history.ts";
 import { type Fate, isDone } from "../../../safety/undo/restore.ts";
-import { shortPath } from "../../../tools/files/file-tool.ts";
 import type { Command } from "../command.ts";
 import { named } from "../phrases.ts";
 

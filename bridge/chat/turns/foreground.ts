@@ -138,6 +138,7 @@ export class Foreground {
         about: isOwner ? ask.words : undefined,
         ownerWords: ask.words,
         images: ask.images,
+        files: ask.files,
         timeless: !ask.material && isSmallTalk(ask.words),
       });
       this.#update({ state: "running", untold: undefined });

@@ -1,0 +1,47 @@
+import type { Models } from "../../providers/model.ts";
+import type { Guide } from "../../runner/guide.ts";
+import { commit } from "../../tools/script/commit.ts";
+import { itemAnswerIn, itemCall } from "../../tools/script/item-question.ts";
+import { Rehearser } from "../../tools/script/rehearse.ts";
+import { ScriptStore } from "../../tools/script/store.ts";
+import { scriptTool } from "../../tools/script/tool.ts";
+import type { Feature } from "../feature.ts";
+import type { Parts } from "../parts.ts";
+
+export function scriptsFeature(
+  { core, gate, confinement, before, after }: Parts,
+  models: Models,
+): Feature & { guide: Guide } {
+  const store = new ScriptStore(core);
+  const rehearser = new Rehearser(core, confinement);
+  const committer = { core, store, before, after };
+  const tool = scriptTool({
+    ...committer,
+    gate,
+    rehearser,
+    async answer(question, { scope, transcript, signal }) {
+      const origin = { chat: scope.chat, work: scope.work, transcript };
+      const result = await models.call({
+        ...itemCall(question),
+        tools: [],
+        tier: "fast",
+        priority: "job",
+        origin,
+        signal,
+      });
+      return result.kind === "reply" ? itemAnswerIn(result.message.content, question) : undefined;
+    },
+  });
+  // Only the owner of a small model pays for loading the guide.
+  const errands = async () => (await import("../../tools/errands/guide.ts")).errandGuide({ core, store, rehearser });
+  return {
+    tools: [tool],
+    guide: {
+      open: async (request) => (await errands()).open(request),
+      conclude: async (request, call) => (await errands()).conclude(request, call),
+    },
+    async start() {
+      for (const script of store.interrupted()) await commit(committer, script);
+    },
+  };
+}

@@ -1,0 +1,34 @@
+// The entry of `dist/script.js`, which runs in the sandbox. Its one argument is a folder that holds the order and takes
+// the result, and is all that it can write to.
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { isMainThread, workerData } from "node:worker_threads";
+import { look } from "../tools/errands/sandboxed/look.ts";
+import { search } from "../tools/errands/sandboxed/search.ts";
+import { ORDER_FILE, type Order, RESULT_FILE } from "../tools/script/protocol.ts";
+import { serveFormats } from "../tools/script/sandboxed/formats.ts";
+import { Overlay } from "../tools/script/sandboxed/overlay.ts";
+import { runScript } from "../tools/script/sandboxed/run.ts";
+
+async function resultOf(order: Order): Promise<unknown> {
+  const { job, now } = order;
+  const disk = new Overlay(order);
+  switch (job.kind) {
+    case "run":
+      return runScript(disk, job.code, job.answers, now);
+    case "look":
+      return look(disk, job.words, job.attached, job.earlier);
+    case "search":
+      return search(disk, job.words, job.paths, job.tokens);
+  }
+}
+
+async function main(folder: string): Promise<void> {
+  const result = await resultOf(JSON.parse(readFileSync(join(folder, ORDER_FILE), "utf8")));
+  writeFileSync(join(folder, RESULT_FILE), JSON.stringify(result));
+  // A timer that the script left must not keep it going.
+  process.exit(0);
+}
+
+if (isMainThread) void main(process.argv[2] ?? "");
+else serveFormats(workerData);

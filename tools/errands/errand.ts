@@ -1,0 +1,106 @@
+import * as z from "zod";
+import type { Core } from "../../core/core.ts";
+import { estimateTokens } from "../../core/tokens.ts";
+import { scriptLines } from "../../core/wording/scripts.ts";
+import { parseJson } from "../../providers/json.ts";
+import type { GuidedRequest, Move } from "../../runner/guide.ts";
+import type { Step } from "../script/protocol.ts";
+import type { Rehearsal, Rehearser } from "../script/rehearse.ts";
+import type { ScriptStore } from "../script/store.ts";
+import { SCRIPT } from "../script/tool.ts";
+import type { Part } from "./ballot.ts";
+import { type Example, examplesFor } from "./examples.ts";
+import { type Look, lookSchema } from "./look.ts";
+import { lookUp } from "./lookup.ts";
+import { decide, messagesFor } from "./prompts.ts";
+import { tryUntilAgreed } from "./tries.ts";
+
+export interface ErrandParts {
+  core: Core;
+  store: ScriptStore;
+  rehearser: Rehearser;
+}
+
+/** A shorter request, or one with fewer clauses, is seldom more than one script's worth. */
+const SPLIT_FROM = { tokens: 25, clauses: 3 };
+const MOST_PARTS = 8;
+
+const partsSchema = z.object({
+  parts: z
+    .array(z.object({ task: z.string(), changes: z.boolean() }))
+    .min(1)
+    .max(MOST_PARTS),
+});
+
+/** Undefined when no script can run here. */
+export async function lookAt({ rehearser }: ErrandParts, request: GuidedRequest, words: string, after: Step[] = []) {
+  const { scope, signal, earlier, files } = request;
+  const job = { kind: "look", words, attached: files, earlier: earlier?.words ?? "" } as const;
+  const result = await rehearser.run(job, lookSchema, { scope, signal, after });
+  return result.kind === "ran" ? result.value : undefined;
+}
+
+async function partsOf(request: GuidedRequest, whole: Part): Promise<Part[]> {
+  const tokens = estimateTokens(whole.task);
+  const clauses = whole.task.trim().split(/[,;.?]\s|[，；。、？\n](?=.)/).length;
+  if (tokens < SPLIT_FROM.tokens || clauses < SPLIT_FROM.clauses || process.env.LEGWORK_OFF === "parts") return [whole];
+  const decision = { name: "parts", schema: partsSchema, maxTokens: 200 + tokens * 3 };
+  const { parts = [] } = (await decide(request, decision, messagesFor("parts", whole.task, request.scope.lang))) ?? {};
+  // A question stays a question, whatever the model makes of its parts.
+  return parts.length > 1 ? parts.map(({ task, changes }) => ({ task, changes: changes && whole.changes })) : [whole];
+}
+
+/** The chat's last script, which "and for April?" leans on. */
+function lastScriptOf({ earlier }: GuidedRequest): Example[] {
+  const given = earlier?.calls.findLast(({ name }) => name === SCRIPT)?.arguments ?? "";
+  const { code } = z.object({ code: z.string() }).safeParse(parseJson(given)).data ?? {};
+  return earlier && code ? [{ files: "", words: earlier.words, code }] : [];
+}
+
+const joined = (first: Rehearsal, next: Rehearsal): Rehearsal => ({
+  printed: [...first.printed, ...next.printed],
+  steps: [...first.steps, ...next.steps],
+  stamps: { ...next.stamps, ...first.stamps },
+  seen: [...first.seen, ...next.seen],
+  documents: { ...first.documents, ...next.documents },
+  notes: [...new Set([...first.notes, ...next.notes])],
+});
+
+/**
+ * Works an errand out on the overlay, part by part, and ends in one call that makes all of its changes. So an errand
+ * that fails half-way has changed nothing.
+ */
+export async function runErrand(parts: ErrandParts, request: GuidedRequest, whole: Part, first: Look): Promise<Move> {
+  const { core, store, rehearser } = parts;
+  const { workspace } = core;
+  const { scope } = request;
+  const refuse = (text: string): Move => ({ kind: "answer", text, done: false });
+
+  const all = await partsOf(request, whole);
+  const codes: string[] = [];
+  let rehearsal: Rehearsal = { printed: [], steps: [], stamps: {}, seen: [], documents: {}, notes: [] };
+  let unsure = false;
+  for (const part of all) {
+    const after = rehearsal.steps;
+    const own = all.length > 1 ? ((await lookAt(parts, request, part.task, after)) ?? first) : first;
+    const look = own.loose && !first.loose ? { ...first, missing: own.missing, mentioned: [] } : own;
+    const nearest = process.env.LEGWORK_OFF === "examples" ? [] : await examplesFor(request, part, look);
+    if (nearest.length === 0 && all.length === 1 && process.env.LEGWORK_OFF !== "examples")
+      return lookUp(parts, request, look);
+    const examples = [...(look.followsUp ? lastScriptOf(request) : []), ...nearest];
+    const mostTries = core.settings.get("LEGWORK_TRIES");
+    const verdict = await tryUntilAgreed({ request, rehearser, workspace, part, look, examples, after, mostTries });
+    if (verdict.kind === "unavailable") return { kind: "tools" };
+    if (verdict.kind === "failed") return refuse(scriptLines.couldNot[scope.lang]);
+    const { vote } = verdict;
+    if (vote.kind === "missing") return refuse(scriptLines.missing(vote.name)[scope.lang]);
+    unsure ||= verdict.kind === "unsure";
+    codes.push(vote.code);
+    const { printed } = vote.rehearsal;
+    const labelled = all.length > 1 && printed.length > 0 ? [part.task, ...printed] : printed;
+    rehearsal = joined(rehearsal, { ...vote.rehearsal, printed: labelled });
+  }
+  const code = codes.length > 1 ? codes.map((one) => `{\n${one}\n}`).join("\n") : codes.join("");
+  store.add(scope, code, rehearsal, unsure);
+  return { kind: "call", tool: SCRIPT, input: { code } };
+}

@@ -1,0 +1,114 @@
+/** Guides a small model through a request: it sorts the request, and then code leads the way that its kind needs. */
+import * as z from "zod";
+import { shortPath } from "../../core/paths.ts";
+import { localDate } from "../../core/time.ts";
+import { shorten } from "../../core/tokens.ts";
+import { scriptLines } from "../../core/wording/scripts.ts";
+import type { Guide, GuidedRequest, Interruption, Move } from "../../runner/guide.ts";
+import { REMEMBERED } from "../../runner/prompts.ts";
+import type { CallRecord } from "../../runner/runner.ts";
+import { SCRIPT } from "../script/tool.ts";
+import { type ErrandParts, lookAt, runErrand } from "./errand.ts";
+import { lookUp } from "./lookup.ts";
+import { decide, Interrupted, messagesFor } from "./prompts.ts";
+import { reportOn } from "./report.ts";
+
+/** The tools that the first call is held to. Left free, a small model talks about calling one. */
+const TOOLS_FOR = {
+  web: ["web_fetch", "use_tool"],
+  email: ["draft_mail"],
+  attach: ["send_file"],
+  command: ["shell"],
+  manage: ["use_tool"],
+};
+
+const routeSchema = z.object({
+  kind: z.enum([
+    "change",
+    "count",
+    "read",
+    "remind",
+    "remember",
+    "chat",
+    "cannot",
+    "web",
+    "email",
+    "attach",
+    "command",
+    "manage",
+  ]),
+});
+const reminderSchema = z.object({ when: z.string(), text: z.string(), task: z.boolean() });
+
+async function open(parts: ErrandParts, request: GuidedRequest): Promise<Move> {
+  const { words, scope } = request;
+  const messages = messagesFor("routes", shorten(words, 300), scope.lang, (kind) => ({ kind }));
+  const route = words && (await decide(request, { name: "route", schema: routeSchema, maxTokens: 20 }, messages))?.kind;
+  switch (route) {
+    case "":
+    case "chat":
+      return { kind: "talk" };
+    case undefined:
+      return { kind: "tools" };
+    case "cannot":
+      return { kind: "answer", text: scriptLines.cannot[scope.lang], done: false };
+    case "remind":
+      return reminder(parts, request);
+    case "remember":
+      return { kind: "call", tool: "remember", input: { fact: words } };
+    case "change":
+    case "count":
+    case "read":
+      return onFiles(parts, request, route);
+    default:
+      return { kind: "tools", first: TOOLS_FOR[route] };
+  }
+}
+
+async function onFiles(parts: ErrandParts, request: GuidedRequest, route: "change" | "count" | "read"): Promise<Move> {
+  const { words, scope } = request;
+  const look = await lookAt(parts, request, words);
+  if (!look) return { kind: "tools" };
+  const [missing] = look.missing;
+  if (missing && route !== "change" && look.loose)
+    return { kind: "answer", text: scriptLines.missing(missing)[scope.lang], done: false };
+  if (route === "read" && look.loose && request.message.includes(REMEMBERED)) return { kind: "talk" };
+  request.begin(scriptLines.working(look.things.map(({ path }) => shortPath(path, parts.core.workspace)))[scope.lang]);
+  // A question about a table, or about each file of a folder, is a script's work however it is put.
+  if (route === "read" && look.things.every(({ kind }) => kind !== "table" && (kind !== "folder" || look.loose)))
+    return lookUp(parts, request, look);
+  return runErrand(parts, request, { task: words, changes: route === "change" }, look);
+}
+
+async function reminder({ core }: ErrandParts, request: GuidedRequest): Promise<Move> {
+  const decision = { name: "reminder", schema: reminderSchema, maxTokens: 200 };
+  const wanted = await decide(request, decision, messagesFor("reminders", request.words, request.scope.lang));
+  if (!wanted?.when) return { kind: "tools" };
+  // A day with no year is the next such day.
+  const today = localDate(core.clock.now(), core.settings.zone);
+  const year = Number(today.slice(0, 4)) + Number(wanted.when < today.slice(5));
+  return {
+    kind: "call",
+    tool: "set_timer",
+    input: { ...wanted, when: wanted.when.replace(/^(?=\d\d-\d\d )/, `${year}-`) },
+  };
+}
+
+async function conclude({ core, store }: ErrandParts, request: GuidedRequest, call: CallRecord): Promise<Move> {
+  const { scope } = request;
+  const script = call.tool === SCRIPT && store.find(scope.work, JSON.parse(call.input).code);
+  if (script) return reportOn(core, request, script);
+  return call.outcome === "ok" ? { kind: "answer", text: scriptLines.done[scope.lang], done: true } : { kind: "tools" };
+}
+
+function asValue(move: Promise<Move>): Promise<Move | Interruption> {
+  return move.catch((error: unknown) => {
+    if (error instanceof Interrupted) return error.interruption;
+    throw error;
+  });
+}
+
+export const errandGuide = (parts: ErrandParts): Guide => ({
+  open: (request) => asValue(open(parts, request)),
+  conclude: (request, call) => asValue(conclude(parts, request, call)),
+});

@@ -1,0 +1,27 @@
+import * as z from "zod";
+
+const thingSchema = z.object({
+  path: z.string(),
+  kind: z.enum(["table", "text", "folder", "other"]),
+  description: z.string(),
+});
+
+export const lookSchema = z.object({
+  things: z.array(thingSchema),
+  /** Nothing was named exactly. */
+  loose: z.boolean(),
+  /** Names that nothing has. They may be files to make. */
+  missing: z.array(z.string()),
+  /** The things are those of the request before. */
+  followsUp: z.boolean(),
+  /** Cells and file endings of the things, as they are spelt there, that the request also says. */
+  mentioned: z.array(z.string()),
+  /** The top of the workspace, when there are no `things`. */
+  overview: z.string(),
+});
+
+export type Thing = z.infer<typeof thingSchema>;
+export type Look = z.infer<typeof lookSchema>;
+
+export const passagesSchema = z.array(z.object({ name: z.string(), text: z.string() }));
+export type Passage = z.infer<typeof passagesSchema>[number];

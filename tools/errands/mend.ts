@@ -1,0 +1,36 @@
+/** Slips that code can put right for less than a model call, and with only one reading. */
+import { basename, extname } from "node:path";
+import { Script } from "node:vm";
+
+/** It is only compiled, never run. */
+function compiles(code: string): boolean {
+  try {
+    new Script(`(async () => {\n${code}\n})`);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+/** The script in a reply. A small model often ends a long call with one bracket too few. */
+export function codeIn(reply: string): string {
+  const code = (/```\w*\n([\s\S]*?)(?:```|$)/.exec(reply)?.[1] ?? reply).trim();
+  if (compiles(code)) return code;
+  const closed = Array.from(
+    code.matchAll(/\)(?=;?$)/gm),
+    ({ index }) => `${code.slice(0, index)})${code.slice(index)}`,
+  );
+  return closed.find(compiles) ?? code;
+}
+
+/**
+ * A small model translates 留言.txt into messages.txt. Where it uses a name that neither the disk nor the request has,
+ * and the request names just one thing of that kind, that is the one that it means.
+ */
+export function withRealName(code: string, madeUp: string, task: string, names: readonly string[]): string | undefined {
+  const alike = names.filter((name) => extname(name) === extname(madeUp) && /[^ -~]/.test(name));
+  const [real] = alike;
+  if (!real || alike.length > 1 || task.includes(basename(madeUp))) return undefined;
+  const mended = ['"', "'", "`"].reduce((rest, quote) => rest.split(quote + madeUp).join(quote + real), code);
+  return mended === code ? undefined : mended;
+}

@@ -1,0 +1,54 @@
+import type { Core } from "../../core/core.ts";
+import { paragraphs } from "../../core/text.ts";
+import { estimateTokens, headOf } from "../../core/tokens.ts";
+import { plain } from "../../core/wording/line.ts";
+import { scriptLines } from "../../core/wording/scripts.ts";
+import { ungroundedFigures } from "../../runner/grounding/figures.ts";
+import type { GuidedRequest, Move } from "../../runner/guide.ts";
+import { describeChanges } from "../script/describe.ts";
+import type { StoredScript } from "../script/store.ts";
+import { madeBy } from "../script/tool.ts";
+import { complete, messagesFor } from "./prompts.ts";
+
+const WORDED_TOKENS = 60;
+const SHOWN_TOKENS = 1500;
+
+/** Long decimals are a program's, not an answer. */
+const rounded = (line: string) =>
+  line.replace(/(?<![\d.])[1-9]\d*\.\d{5,}(?![\d.])/g, (number) => String(Number(Number(number).toFixed(2))));
+
+/** A short result as a sentence, as long as the model keeps every value and adds no figure. */
+async function worded(request: GuidedRequest, result: string): Promise<string | undefined> {
+  if (result.includes("\n") || estimateTokens(result) > WORDED_TOKENS) return undefined;
+  const messages = messagesFor("replies", `${request.words}\nResult: ${result}`, request.scope.lang);
+  const sentence = await complete(request, messages, { maxTokens: 120, temperature: 0 });
+  const values = result.split(", ").map((field) => field.replace(/^[^:]*: /, ""));
+  const keepsAll = values.every((value) => sentence.replace(/(?<=\d),(?=\d{3})/g, "").includes(value));
+  return keepsAll && ungroundedFigures(sentence, [result, request.words]).length === 0 ? sentence : undefined;
+}
+
+/** What a script found and changed, from the record of what it really did. */
+export async function reportOn(core: Core, request: GuidedRequest, script: StoredScript): Promise<Move> {
+  const { lang } = request.scope;
+  const answer = (done: boolean, ...parts: string[]): Move => ({
+    kind: "answer",
+    done,
+    text: core.secrets.mask(paragraphs(...parts)),
+  });
+  const receipt = describeChanges(madeBy(script), "receipt", core.workspace, lang);
+  const receiptOrNone = receipt || scriptLines.unchanged[lang];
+  if (script.state === "stale") return answer(false, scriptLines.stale(script.error)[lang], receiptOrNone);
+  if (script.state === "broken") return answer(false, scriptLines.broken(script.error)[lang], receiptOrNone);
+  if (script.state !== "applied")
+    return answer(false, script.error ? scriptLines.refused(script.error)[lang] : receiptOrNone);
+
+  const result = core.secrets.mask(script.rehearsal.printed.map(rounded).join("\n").trim());
+  const head = headOf(result, SHOWN_TOKENS);
+  const lines = head.split("\n").slice(0, head === result ? undefined : -1);
+  const rest = result.split("\n").length - lines.length;
+  const shown = [...lines.map(plain), ...(rest > 0 ? [scriptLines.andMore(rest)[lang]] : [])].join("  \n");
+  if (!result && !receipt)
+    return script.unsure ? answer(false, scriptLines.couldNot[lang]) : answer(true, scriptLines.nothingMatched[lang]);
+  if (script.unsure) return answer(false, scriptLines.unsure[lang], shown);
+  return answer(true, receipt, (result && !receipt && (await worded(request, result))) || shown);
+}

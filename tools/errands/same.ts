@@ -1,0 +1,34 @@
+/** When two tries' results are the same. What the model only worded itself does not part them. */
+import type { Change } from "../script/changes.ts";
+import type { Rehearsal } from "../script/rehearse.ts";
+
+/** Words and numbers alone, with decimals past the second rounded away. */
+export const tokensOf = (text: string) =>
+  (
+    text
+      .normalize("NFKC")
+      .toLowerCase()
+      .match(/\d{4}-\d\d(?:-\d\d)?|-?\d+(?:\.\d+)?|\p{L}+/gu) ?? []
+  ).map((token) => (/^-?\d+\.\d+$/.test(token) ? String(Number(Number(token).toFixed(2))) : token));
+
+/** The text that is written, less a new table's header. */
+export function contentOf(change: Extract<Change, { base64: string }>, { documents }: Rehearsal): string {
+  const workbook = documents[change.path];
+  const lines = (workbook ?? Buffer.from(change.base64, "base64").toString()).trimEnd().split("\n");
+  return lines.slice(change.kind === "edit" ? 0 : workbook ? 2 : Number(/\.[ct]sv$/i.test(change.path))).join("\n");
+}
+
+/** An edit must match to the letter, since it replaces what the owner had. */
+export function keyOfChange(change: Change, rehearsal: Rehearsal): string {
+  if (!("base64" in change)) return JSON.stringify(change);
+  const content = contentOf(change, rehearsal);
+  return JSON.stringify([change.path, change.kind === "edit" ? content : tokensOf(content).join(" ")]);
+}
+
+/** Words that stand in the script are its labels, not what it found. */
+export function keyOfAnswer(printed: readonly string[], code: string): string {
+  const labels = new Set(tokensOf(`${code} name total count average`).filter((token) => /\p{L}/u.test(token)));
+  const tokens = tokensOf(printed.join("\n"));
+  const found = tokens.filter((token) => !labels.has(token));
+  return (found.length > 0 ? found : tokens).sort().join(" ");
+}

@@ -1,0 +1,167 @@
+/** The first look: what a request names, described for the model in a few lines each. */
+import { basename, dirname, join } from "node:path";
+import { messageOf } from "../../../core/errors.ts";
+import { keyTermsOf, termsOf } from "../../../core/terms.ts";
+import { estimateTokens, headOf } from "../../../core/tokens.ts";
+import { type FileHelpers, fileHelpers, type ListedFile } from "../../script/sandboxed/files.ts";
+import type { Overlay } from "../../script/sandboxed/overlay.ts";
+import { isTableName, type Row } from "../../tables/table.ts";
+import type { Look, Thing } from "../look.ts";
+import { namesIn, visibleIn } from "./names.ts";
+
+const SHOWN = { values: 10, names: 6, lines: 3, fields: 9, lineTokens: 45, overviewTokens: 350 };
+const MOST_VALUES = 2000;
+const READABLE = /\.(?:txt|md|log|json|html?|css|js|xml|ya?ml|ini|conf|eml|pdf|docx|csv|tsv|xlsx|vcf|srt)$/i;
+
+export function look(disk: Overlay, words: string, attached: readonly string[], earlier: string): Look {
+  const files = fileHelpers(disk);
+  const names = namesIn(disk, words);
+  const exact = [...new Set([...attached.map((path) => disk.locate(path)), ...(names.loose ? [] : names.found)])];
+  // "And for April?" is about what the last request named.
+  const before = exact.length + names.found.length === 0 && earlier ? namesIn(disk, earlier).found : [];
+  const found = [exact, names.found, before].find((some) => some.length > 0) ?? [];
+  const things = found.map((path) => describe(disk, files, path, words));
+  const prose = [...found.map((path) => basename(path)), ...names.missing].reduce(
+    (rest, name) => rest.replaceAll(name, " "),
+    words,
+  );
+  return {
+    things,
+    loose: exact.length === 0,
+    missing: names.missing,
+    followsUp: before.length > 0,
+    mentioned: [...new Set(things.flatMap((thing) => mentionedOf(files, thing, prose)))],
+    overview: things.length > 0 ? "" : overviewOf(disk, files),
+  };
+}
+
+function mentionedOf({ helpers }: FileHelpers, { kind, path }: Thing, prose: string): string[] {
+  const said = ` ${termsOf(prose).join(" ")} `;
+  const isSaid = (value: string) =>
+    value.length > 1 &&
+    keyTermsOf(value).length > 0 &&
+    /\p{L}/u.test(value) &&
+    (/[^ -~]/.test(value) ? prose.includes(value) : said.includes(` ${termsOf(value).join(" ")} `));
+  const amongSeveral = (values: Set<string>) =>
+    values.size > 1 ? [...values].slice(0, MOST_VALUES).filter(isSaid) : [];
+  if (kind === "folder") return amongSeveral(new Set(helpers.listFiles(path).map(({ ext }) => ext.slice(1))));
+  const rows = kind === "table" ? helpers.readTable(path) : [];
+  const found = Object.keys(rows[0] ?? {}).flatMap((column) =>
+    amongSeveral(new Set(rows.map((row) => String(row[column])))),
+  );
+  // Where "paid late" is said, "paid" is not.
+  return found.filter((value) => !found.some((other) => other !== value && other.includes(value)));
+}
+
+function describe(disk: Overlay, files: FileHelpers, path: string, words: string): Thing {
+  const name = disk.show(path);
+  const kind = disk.entry(path)?.kind === "folder" ? "folder" : isTableName(path) ? "table" : "text";
+  try {
+    return { path, kind, description: DESCRIBERS[kind](files, name, words) };
+  } catch (error) {
+    return {
+      path,
+      kind: "other",
+      description: READABLE.test(name) ? `${name}: ${messageOf(error)}` : `${name} is a file.`,
+    };
+  }
+}
+
+const quoted = (values: readonly unknown[]) => values.map((value) => JSON.stringify(value)).join(", ");
+const cut = (line: string) => headOf(line.trim(), SHOWN.lineTokens);
+const rowOf = (row: Row) => JSON.stringify(row, (_, value) => (typeof value === "string" ? headOf(value, 15) : value));
+
+/** The first of each form, so that a few names or lines show every form that there is. */
+function oneOfEach<Item>(items: readonly Item[], formOf: (item: Item) => string, most: number): Item[] {
+  const firsts = new Map<string, Item>();
+  for (const item of items) if (!firsts.has(formOf(item))) firsts.set(formOf(item), item);
+  return [...firsts.values()].slice(0, most);
+}
+
+const shapeOf = (text: string) => text.replace(/\d+/g, "0");
+
+function describeTable({ openTable }: FileHelpers, name: string, words: string): string {
+  const { rows, columns, sheets } = openTable(name);
+  const [first] = rows;
+  if (!first) return `${name} has no rows. Its columns: ${quoted(columns.map((column) => column.name))}`;
+  const wanted = new Set(keyTermsOf(words));
+  const details = columns.flatMap(({ name: column, type }) => {
+    const values = [...new Set(rows.map((row) => row[column]))];
+    const filled = values.filter((value) => value !== null && value !== "");
+    if (type === "date") return `${column}: ${filled.sort()[0]} to ${filled.at(-1)}`.replace(/ \d\d:[\d:]+/g, "");
+    if (type === "number") {
+      const isSigned = filled.some((value) => Number(value) < 0);
+      const notes = [isSigned && "some are negative", filled.length < values.length && "some are null"].filter(Boolean);
+      return notes.length > 0 ? `${column}: ${notes.join(", ")}` : [];
+    }
+    if (values.length <= SHOWN.values && estimateTokens(quoted(values)) < 80) return `${column}: ${quoted(values)}`;
+    const asked = filled.filter((value) =>
+      keyTermsOf(String(value)).some((term) => !/^\d+$/.test(term) && wanted.has(term)),
+    );
+    const some = [...oneOfEach(asked.map(String), shapeOf, 3), ...(filled.length < values.length ? [""] : [])];
+    return some.length > 0 ? `${column}: ${quoted(some.map(cut))} and others` : [];
+  });
+  const others = sheets.length > 1 ? [`Sheets: ${quoted(sheets)}`] : [];
+  return [`${name} has ${rows.length} rows like ${rowOf({ ...first })}`, ...details, ...others].join("\n");
+}
+
+function describeText({ helpers }: FileHelpers, name: string, words: string): string {
+  if (/\.json$/i.test(name)) {
+    const value: unknown = JSON.parse(helpers.readText(name));
+    const sample = JSON.stringify(value, (_, field) => (Array.isArray(field) ? field.slice(0, 1) : field));
+    return `${name} is JSON like ${headOf(sample, 130)}`;
+  }
+  const lines = helpers.readLines(name);
+  const filled = lines.slice(0, 20_000).filter((line) => line.trim());
+  const wanted = new Set(keyTermsOf(words.replaceAll(basename(name), "")));
+  const digits = words.match(/\d{3,}/g) ?? [];
+  const score = (line: string) =>
+    new Set(termsOf(line).filter((term) => wanted.has(term))).size + digits.filter((run) => line.includes(run)).length;
+  const [best] = filled.map((line) => ({ line, score: score(line) })).sort((a, b) => b.score - a.score);
+  const shown = new Set([...oneOfEach(filled, shapeOf, SHOWN.lines), ...(best?.score ? [best.line] : [])]);
+  // A small model miscounts a log's fields.
+  const fields = filled[0]?.split(" ").slice(0, SHOWN.fields) ?? [];
+  const width = (line: string) => line.split(" ").length;
+  const isRegular =
+    /\.log$/i.test(name) || (filled.length > 10 && filled.every((line) => width(line) === fields.length));
+  const numbered = fields.map((field, at) => `[${at}] ${JSON.stringify(field)}`).join(", ");
+  const split = isRegular && fields.length > 2 ? [`line.split(" ") gives ${numbered}`] : [];
+  return [`${name} has ${lines.length} lines like:`, ...[...shown].map(cut), ...split].join("\n");
+}
+
+function describeFolder(files: FileHelpers, name: string, words: string): string {
+  const all = files.helpers.listFiles(name);
+  const [first] = all;
+  if (!first) return `${name}/ has no files.`;
+  const inside = ({ path }: ListedFile) => path.slice(name.length + 1);
+  const kinds = oneOfEach(all, ({ ext }) => ext, SHOWN.names);
+  const forms = oneOfEach(all, (file) => shapeOf(inside(file)).replace(/\p{L}+/gu, "a"), SHOWN.names);
+  const shown = [...new Set([...kinds, ...forms, ...all.slice(0, 2)])].slice(0, SHOWN.names);
+  const hasSubfolders = all.some((file) => dirname(inside(file)) !== ".");
+  const listing = `${name}/ has ${all.length} files${hasSubfolders ? ", with subfolders," : ""} like ${quoted(shown.map(inside))}`;
+  // Where most files are of one readable kind, the work is likely to be on what they hold.
+  const usual = kinds.find(
+    ({ ext }) => READABLE.test(ext) && all.filter((file) => file.ext === ext).length * 2 > all.length,
+  );
+  if (!usual) return listing;
+  try {
+    return `${listing}\n${(isTableName(usual.path) ? describeTable : describeText)(files, usual.path, words)}`;
+  } catch {
+    return listing;
+  }
+}
+
+const DESCRIBERS = { table: describeTable, text: describeText, folder: describeFolder };
+
+/** With nothing named, the model chooses from the top of the workspace. */
+function overviewOf(disk: Overlay, files: FileHelpers): string {
+  const lines: string[] = [];
+  for (const name of visibleIn(disk, disk.locate("."))) {
+    if (estimateTokens(lines.join("\n")) > SHOWN.overviewTokens) break;
+    const path = join(disk.locate("."), name);
+    const isFolder = disk.entry(path)?.kind === "folder";
+    if (isFolder) lines.push(`${name}/ has files like ${quoted(visibleIn(disk, path).slice(0, 2))}`);
+    else lines.push(isTableName(name) ? describe(disk, files, path, "").description : name);
+  }
+  return lines.join("\n");
+}

@@ -1,0 +1,111 @@
+import { shortPath } from "../../core/paths.ts";
+import type { Message } from "../../providers/model.ts";
+import type { GuidedRequest } from "../../runner/guide.ts";
+import { itemAnswerIn, itemCall } from "../script/item-question.ts";
+import type { ItemQuestion, Step } from "../script/protocol.ts";
+import type { Rehearser } from "../script/rehearse.ts";
+import { agreed, groupsOf, type Vote } from "./agreement.ts";
+import { type Ballot, ballotOf, type Part } from "./ballot.ts";
+import type { Example } from "./examples.ts";
+import type { Look } from "./look.ts";
+import { codeIn, withRealName } from "./mend.ts";
+import { complete, exchange, Interrupted } from "./prompts.ts";
+
+const PROMPT = `Write a short JavaScript program that does exactly what the user asks. Copy names exactly. Reply with only the code.
+These functions exist. A key is a column's name or a function.
+readTable(path, sheet?): rows of a csv or xlsx. Numbers are numbers, dates are "YYYY-MM-DD", and r.month is "YYYY-MM".
+listFiles(folder): every file in it, each with path, name, stem, ext, folder, size, date.
+readText(file), readLines(file), readJson(file)
+save(path, text or lines or rows), append(path, line or row), replaceIn(file, old, new)
+move(file, to), copy(file, to), rename(file, newName), remove(file). Folders are made as needed.
+sumOf(list, key), averageOf(list, key), sortBy(list, key, "asc" or "desc"), uniqueBy(list, key)
+sumBy(list, groupKey, key): [{group, total}], largest first. averageBy and countBy are alike.
+print(value): shows the answer.`;
+
+const SCRIPT_TOKENS = 300;
+/** Which of the nearest examples each try is shown, nearest last. Tries with different prompts fail differently. */
+const SHOWN = [
+  [2, 1, 0],
+  [3, 0, 1],
+  [4, 0, 2],
+];
+const VARIED_TEMPERATURE = 0.6;
+/** A try that asks the model about every item costs as much as ten others. */
+const MOST_ASKING_TRIES = 2;
+
+export interface Trial {
+  request: GuidedRequest;
+  rehearser: Rehearser;
+  workspace: string;
+  part: Part;
+  look: Look;
+  /** Nearest first. */
+  examples: Example[];
+  /** The changes of the parts before it. */
+  after: Step[];
+  mostTries: number;
+}
+
+export type Verdict = { kind: "agreed" | "unsure"; vote: Vote } | { kind: "failed" } | { kind: "unavailable" };
+
+const asked = ({ files, words }: Omit<Example, "code">) => `${files ? `${files}\n\n` : ""}Request: ${words}`;
+
+/** Has the model write scripts for one part, and rehearses each, until enough agree or the tries run out. */
+export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
+  const { request, rehearser, workspace, part, look, examples, after, mostTries } = trial;
+  const { scope, signal } = request;
+  const files = look.things.map(({ description }) => description).join("\n") || look.overview;
+  const names = look.things.map(({ path }) => shortPath(path, workspace));
+  const ballots: Ballot[] = [];
+  const asking = new Set<number>();
+  let advice = "";
+
+  async function answer(question: ItemQuestion) {
+    const { messages, ...options } = itemCall(question);
+    asking.add(ballots.length);
+    // The same question, asked the same way, would agree with itself.
+    const temperature = asking.size > 1 ? VARIED_TEMPERATURE : options.temperature;
+    return itemAnswerIn(await complete(request, messages, { ...options, temperature }), question);
+  }
+
+  async function rehearse(code: string): Promise<Ballot | undefined> {
+    const ran = await rehearser.rehearse(code, { scope, signal, after }, answer);
+    if (signal.aborted) throw new Interrupted({ kind: "cancelled" });
+    if (ran.kind === "unavailable") return undefined;
+    const mended = ran.kind === "failed" && ran.missing && withRealName(code, ran.missing, part.task, names);
+    return mended ? rehearse(mended) : ballotOf(part, look, code, ran);
+  }
+
+  while (ballots.length < mostTries && asking.size < MOST_ASKING_TRIES) {
+    const shown = (SHOWN[ballots.length % SHOWN.length] ?? []).flatMap((rank) => examples[rank] ?? []);
+    // A repair gets the error and not the script: shown its own mistake, a small model makes it again.
+    const messages: Message[] = [
+      { role: "system", content: PROMPT },
+      ...shown.flatMap((example) => exchange(asked(example), `\`\`\`js\n${example.code}\n\`\`\``)),
+      { role: "user", content: asked({ files, words: part.task }) + (advice && `\n(Take care: ${advice})`) },
+    ];
+    const temperature = ballots.length < SHOWN.length ? 0 : VARIED_TEMPERATURE;
+    const reply = await complete(request, messages, { maxTokens: SCRIPT_TOKENS, temperature, stop: "\n```" });
+    const ballot = await rehearse(codeIn(reply));
+    if (!ballot) return { kind: "unavailable" };
+    if (process.env.LEGWORK_DEBUG)
+      console.error(
+        "BALLOT",
+        JSON.stringify({
+          ...ballot,
+          code: undefined,
+          rehearsal: undefined,
+          key:
+            "key" in ballot
+              ? `${ballot.key.length} ${ballot.key.replaceAll(/\/[^"]*\/legwork\//g, "").slice(0, 120)}`
+              : undefined,
+        }),
+      );
+    ballots.push(ballot);
+    const vote = process.env.LEGWORK_OFF === "agreement" ? groupsOf(ballots)[0]?.[0] : agreed(ballots);
+    if (vote) return { kind: "agreed", vote };
+    advice = ballot.advice ?? advice;
+  }
+  const vote = groupsOf(ballots)[0]?.[0];
+  return vote ? { kind: "unsure", vote } : { kind: "failed" };
+}

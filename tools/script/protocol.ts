@@ -1,0 +1,37 @@
+/** What passes between Legwork and the sandboxed process that runs a script. Paths are absolute, with no links. */
+import type { Stats } from "node:fs";
+
+/** A change to the disk. Steps are made in order, and none but `write` ever replaces a file. */
+export type Step =
+  | { kind: "write"; path: string; base64: string }
+  | { kind: "move" | "copy"; from: string; path: string }
+  | { kind: "remove" | "add-folder" | "remove-folder"; path: string };
+
+export interface Order {
+  workspace: string;
+  userHome: string;
+  now: number;
+  /** Changes that are taken as made already: those of an errand's earlier parts. */
+  after: Step[];
+  job:
+    | { kind: "run"; code: string; answers: Record<string, string> }
+    | { kind: "look"; words: string; attached: readonly string[]; earlier: string }
+    | { kind: "search"; words: string; paths: string[]; tokens: number };
+}
+
+/** A question to the model about one item. `answers` has it under `keyOf`. */
+export interface ItemQuestion {
+  question: string;
+  text: string;
+  yesOrNo: boolean;
+}
+
+export const keyOf = ({ question, text, yesOrNo }: ItemQuestion) => JSON.stringify([question, text, yesOrNo]);
+
+export const ORDER_FILE = "order.json";
+export const RESULT_FILE = "result.json";
+
+export const LIMITS = { seconds: 60, steps: 20_000, writtenBytes: 50e6, printedCharacters: 200_000, questions: 120 };
+
+/** Tells one version of a file from another, and survives a rename. Empty when there is no file. */
+export const stampOf = (stats: Stats | undefined) => (stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "");

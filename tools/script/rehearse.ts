@@ -1,0 +1,110 @@
+import { existsSync } from "node:fs";
+import { rm, writeFile } from "node:fs/promises";
+import { isAbsolute, join, resolve } from "node:path";
+import * as z from "zod";
+import type { Core } from "../../core/core.ts";
+import { messageOf } from "../../core/errors.ts";
+import { packageRoot } from "../../core/package-root.ts";
+import { SECOND_MS } from "../../core/time.ts";
+import type { Confinement } from "../../runner/confinement.ts";
+import type { Scope } from "../../runner/scope.ts";
+import { readWhole } from "../../safety/exact-path.ts";
+import { shellWord } from "../../safety/sandbox/session.ts";
+import { type ItemQuestion, keyOf, LIMITS, ORDER_FILE, type Order, RESULT_FILE, type Step } from "./protocol.ts";
+
+const HEAP_MB = 1024;
+/** Each pass can ask what depends on the last one's answers. */
+const MOST_PASSES = 4;
+
+const path = z.string().refine((text) => isAbsolute(text) && resolve(text) === text && !text.includes("\0"));
+const stepSchema: z.ZodType<Step> = z.union([
+  z.object({ kind: z.literal("write"), path, base64: z.string() }),
+  z.object({ kind: z.enum(["move", "copy"]), from: path, path }),
+  z.object({ kind: z.enum(["remove", "add-folder", "remove-folder"]), path }),
+]);
+
+/** The script shares its process with the code that writes this, so none of it is taken on trust. */
+const ranSchema = z.object({
+  printed: z.array(z.string()),
+  failure: z.object({ error: z.string(), missing: z.string().optional() }).optional(),
+  steps: z.array(stepSchema).max(LIMITS.steps + 1),
+  stamps: z.record(path, z.string()),
+  seen: z.array(path),
+  /** The text of each workbook that it wrote, whose bytes differ from run to run. */
+  documents: z.record(path, z.string()),
+  notes: z.array(z.string()),
+  questions: z.array(z.object({ question: z.string(), text: z.string(), yesOrNo: z.boolean() })),
+});
+
+/** What a script printed, and what it would change. */
+export type Rehearsal = Omit<z.infer<typeof ranSchema>, "failure" | "questions">;
+
+/** `unavailable` is no fault of the script's: there is no sandbox, or the owner's rules forbid it. */
+export type Failure = { kind: "failed" | "unavailable"; error: string; missing?: string };
+
+export interface Setting {
+  scope: Scope;
+  signal: AbortSignal;
+  after?: Step[];
+}
+
+/** Runs jobs in a sandbox that can change nothing and reach no network. */
+export class Rehearser {
+  constructor(
+    private readonly core: Core,
+    private readonly confinement: Pick<Confinement, "run" | "scratchFolder">,
+  ) {}
+
+  /** `answer` gives the model's answer to a question about one item, or undefined when there is none to be had. */
+  async rehearse(
+    code: string,
+    setting: Setting,
+    answer: (question: ItemQuestion) => Promise<string | undefined>,
+  ): Promise<{ kind: "rehearsed"; rehearsal: Rehearsal } | Failure> {
+    const answers: Record<string, string> = {};
+    for (let pass = 0; pass < MOST_PASSES; pass++) {
+      const result = await this.run({ kind: "run", code, answers }, ranSchema, setting);
+      if (result.kind !== "ran") return result;
+      const { failure, questions, ...rehearsal } = result.value;
+      if (questions.length === 0) return failure ? { kind: "failed", ...failure } : { kind: "rehearsed", rehearsal };
+      if (Object.keys(answers).length + questions.length > LIMITS.questions) break;
+      for (const question of questions) {
+        const said = await answer(question);
+        if (said === undefined) return { kind: "failed", error: "The model did not answer the script's question." };
+        answers[keyOf(question)] = said;
+      }
+    }
+    return { kind: "failed", error: `A script may ask the model ${LIMITS.questions} questions at most.` };
+  }
+
+  async run<Value>(
+    job: Order["job"],
+    schema: z.ZodType<Value>,
+    { scope, signal, after = [] }: Setting,
+  ): Promise<{ kind: "ran"; value: Value } | Failure> {
+    const { workspace, paths, clock } = this.core;
+    const folder = this.confinement.scratchFolder();
+    const late = new AbortController();
+    const cancel = clock.after(LIMITS.seconds * SECOND_MS, () => late.abort());
+    try {
+      const order: Order = { workspace, userHome: paths.userHome, now: clock.now(), after, job };
+      await writeFile(join(folder, ORDER_FILE), JSON.stringify(order));
+      const words = [process.execPath, `--max-old-space-size=${HEAP_MB}`, join(packageRoot, "dist/script.js"), folder];
+      const command = words.map(shellWord).join(" ");
+      const ended = await this.confinement.run("check", command, scope, AbortSignal.any([signal, late.signal]), folder);
+      if (late.signal.aborted) return { kind: "failed", error: `It was still running after ${LIMITS.seconds} s.` };
+      const file = join(folder, RESULT_FILE);
+      if (ended.kind === "passed" && existsSync(file)) {
+        const bytes = readWhole(file, LIMITS.writtenBytes * 1.5);
+        return { kind: "ran", value: schema.parse(JSON.parse(bytes.toString())) };
+      }
+      if (ended.kind === "unrunnable" && !signal.aborted) return { kind: "unavailable", error: ended.output };
+      return { kind: "failed", error: `It ended with no result, or ran out of its ${HEAP_MB} MB of memory.` };
+    } catch (error) {
+      return { kind: "failed", error: `Its result could not be read: ${messageOf(error).slice(0, 200)}` };
+    } finally {
+      cancel();
+      await rm(folder, { recursive: true, force: true }).catch(() => {});
+    }
+  }
+}

@@ -1,0 +1,238 @@
+import { isUtf8 } from "node:buffer";
+import { createHash } from "node:crypto";
+import { basename, dirname, extname, join } from "node:path";
+import { localDate, systemZone } from "../../../core/time.ts";
+import { isTableName, type Row } from "../../tables/table.ts";
+import { documentKindOf, format } from "./formats.ts";
+import { exact } from "./lists.ts";
+import type { Overlay } from "./overlay.ts";
+import { ORIGIN, type ScriptRow, strictRows } from "./rows.ts";
+
+const MOST_LISTED = 200_000;
+const DATE_IN_NAME = /(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-2]\d|3[01])(?!\d{1,3}\b)/;
+
+/** One of a folder's files. It stands for its path wherever a path is wanted. */
+export class ListedFile {
+  readonly name: string;
+  /** In lower case, with its dot. */
+  readonly ext: string;
+  readonly folder: string;
+  /** When it was last changed. */
+  readonly modified: string;
+  /** The date in its name, if there is one: a copied photo has lost every other. Else when it was last changed. */
+  readonly date: string;
+  readonly #read: () => Buffer;
+
+  constructor(
+    readonly path: string,
+    readonly size: number,
+    time: number,
+    read: () => Buffer,
+  ) {
+    this.name = basename(path);
+    this.ext = extname(path).toLowerCase();
+    this.folder = dirname(path);
+    this.modified = localDate(time, systemZone());
+    this.date = DATE_IN_NAME.exec(this.name)?.slice(1).join("-") ?? this.modified;
+    this.#read = read;
+  }
+
+  get checksum() {
+    return createHash("sha256").update(this.#read()).digest("hex");
+  }
+  get stem() {
+    return basename(this.name, extname(this.name));
+  }
+  get month() {
+    return this.date.slice(0, 7);
+  }
+  get year() {
+    return Number(this.date.slice(0, 4));
+  }
+  toString = () => this.path;
+  toJSON = () => this.path;
+}
+
+// Models treat a listed file as its name about as often as they treat it as an object.
+for (const method of ["endsWith", "startsWith", "includes", "match", "split", "toLowerCase"] as const) {
+  Reflect.set(ListedFile.prototype, method, function (this: ListedFile, ...given: unknown[]) {
+    return Reflect.apply(this.name[method], this.name, given);
+  });
+}
+
+type Path = string | ListedFile;
+const isRecord = (value: unknown): value is Record<string, unknown> =>
+  typeof value === "object" && value !== null && !(value instanceof ListedFile) && !(value instanceof Date);
+
+/** A value as it goes into a file or an answer. One that can only come from a mistake is refused. */
+export function plainValue(value: unknown): string | number | boolean | null {
+  if (typeof value === "number" && Number.isFinite(value)) return exact(value);
+  if (typeof value === "boolean" || value === null) return value;
+  if (value instanceof Date) return value.toISOString().slice(0, 10);
+  if (typeof value === "string" || value instanceof ListedFile) return String(value);
+  if (Array.isArray(value)) return value.map(plainValue).join(", ");
+  throw new Error(`A value is ${isRecord(value) ? "an object" : String(value)}, where text or a number is needed.`);
+}
+
+export const listOf = (data: unknown): unknown[] | undefined =>
+  Array.isArray(data) || data instanceof Set || data instanceof Map ? [...data] : undefined;
+
+export const lineOf = (item: unknown) => String(plainValue(isRecord(item) ? Object.values(item) : item) ?? "");
+
+/** A script's helpers for files. They see and change only the overlay. */
+export function fileHelpers(disk: Overlay) {
+  const tables = new Map<string, number>();
+  /** What the readers set aside or assumed. */
+  const notes = new Set<string>();
+
+  function locate(path: Path, follow = true): string {
+    if (typeof path !== "string" && !(path instanceof ListedFile)) throw new Error(`${path} is not a path.`);
+    return disk.locate(String(path), follow);
+  }
+
+  function listFiles(folder: Path = "."): ListedFile[] {
+    const found: ListedFile[] = [];
+    const walk = (path: string) => {
+      for (const name of disk.list(path)) {
+        const entry = name.startsWith(".") || name === "node_modules" ? undefined : disk.entry(join(path, name));
+        if (entry?.kind === "folder") walk(join(path, name));
+        if (entry?.kind === "file")
+          found.push(
+            new ListedFile(disk.show(join(path, name)), entry.size, entry.time, () => disk.read(join(path, name))),
+          );
+        if (found.length > MOST_LISTED)
+          throw new Error(`That folder has over ${MOST_LISTED} files. Name a smaller one.`);
+      }
+    };
+    walk(locate(folder));
+    return found;
+  }
+
+  function readText(file: Path): string {
+    const path = locate(file);
+    const bytes = disk.read(path);
+    // A search of a folder's text should not fail on the one picture in it.
+    if (file instanceof ListedFile && !documentKindOf(path) && isBinary(bytes)) return "";
+    // Page marks would pass for a PDF's first line, and their numbers for its figures.
+    if (documentKindOf(path) || !isPlain(bytes))
+      return format("readText", path, bytes).replace(/^\[Page \d+ of \d+\]\n/gm, "");
+    return bytes.toString();
+  }
+
+  function openTable(file: Path, options: string | { sheet?: string; dates?: "dmy" | "mdy" } = {}) {
+    const path = locate(file);
+    const table = format(
+      "readTable",
+      path,
+      disk.read(path),
+      typeof options === "string" ? { sheet: options } : options,
+    );
+    tables.set(path, table.id);
+    for (const note of table.notes) notes.add(`${disk.show(path)}: ${note}`);
+    const rows = table.rows.map((row, index) => Object.assign(row, { [ORIGIN]: { table: table.id, index } }));
+    return { ...table, rows: strictRows(rows, table.columns) };
+  }
+
+  function saveText(path: string, text: string): void {
+    if (documentKindOf(path)) throw new Error(`Text saved as ${extname(path)} would not open. Use .txt, .md or .csv.`);
+    const old = disk.seen.has(path) && disk.entry(path) ? disk.read(path) : undefined;
+    disk.write(path, Buffer.from(old && !isPlain(old) ? format("writeText", text, old) : text));
+  }
+
+  function saveTable(path: string, items: unknown[]): void {
+    const [header, ...body] = items;
+    const given = Array.isArray(header)
+      ? body.map((cells) => Object.fromEntries(header.map((name, at) => [name, listOf(cells)?.[at] ?? null])))
+      : (items as ScriptRow[]);
+    const rows = given.map((row): Row => {
+      return Object.fromEntries(Object.entries(row).map(([name, value]) => [name, plainValue(value)]));
+    });
+    const origins = given.map((row: ScriptRow) => row[ORIGIN]);
+    const id = tables.get(path) ?? origins.find(Boolean)?.table ?? (rows.length ? undefined : [...tables.values()][0]);
+    const indexes = origins.map((origin) => (origin?.table === id ? origin?.index : undefined));
+    const from = id === undefined ? undefined : { id, origins: indexes, inPlace: tables.has(path) };
+    disk.write(path, Buffer.from(format("writeTable", path, rows, from)));
+  }
+
+  function save(file: Path, data: unknown): void {
+    const path = locate(file);
+    if (typeof data === "string") return saveText(path, data);
+    if (/\.json$/i.test(path)) return saveText(path, `${JSON.stringify(listOf(data) ?? data, null, 2)}\n`);
+    const items = listOf(data) ?? (isRecord(data) ? Object.entries(data) : [data]);
+    const isPairs = !Array.isArray(data) && !(data instanceof Set);
+    if (isTableName(path) && items.every(isRecord))
+      return saveTable(path, isPairs ? [["name", "value"], ...items] : items);
+    saveText(path, items.map((item) => `${lineOf(item)}\n`).join(""));
+  }
+
+  function append(file: Path, data: unknown): void {
+    const path = locate(file);
+    const items = listOf(data) ?? [data];
+    if (isTableName(path) && items.every(isRecord)) {
+      const { rows, columns } = openTable(path);
+      const blank = () => strictRows([Object.fromEntries(columns.map(({ name }) => [name, null]))], columns)[0] ?? {};
+      const added = items.map((item) => Object.assign(blank(), item));
+      const unknown = added.flatMap(Object.keys).find((key) => !columns.some(({ name }) => name === key));
+      if (unknown) throw new Error(`There is no column "${unknown}". The columns are: ${Object.keys(blank())}.`);
+      return saveTable(path, [...rows, ...added]);
+    }
+    const old = readText(path);
+    const lines = items.map((item) => `${lineOf(item).replace(/^\n|\n$/g, "")}\n`);
+    saveText(path, old + (old && !old.endsWith("\n") ? "\n" : "") + lines.join(""));
+  }
+
+  /** `to` is a folder when it is one already, ends in a slash, or lacks the ending that the file has. */
+  const transfer = (kind: "move" | "copy") => (files: Path | Path[], to: Path) => {
+    for (const from of [files].flat().map((file) => locate(file, false))) {
+      const isFile = disk.existing(from).kind !== "folder";
+      const isInto =
+        String(to).endsWith("/") ||
+        disk.entry(locate(to))?.kind === "folder" ||
+        (isFile && extname(from) !== "" && !/\.[a-z]\w*$/i.test(String(to)));
+      disk.transfer(kind, from, isInto ? join(locate(to), basename(from)) : locate(to, false));
+    }
+  };
+
+  const helpers = {
+    listFiles,
+    readText,
+    readLines: (file: Path) =>
+      readText(file)
+        .split("\n")
+        .filter((line, at, all) => line !== "" || at < all.length - 1),
+    readTable: (...given: Parameters<typeof openTable>) => openTable(...given).rows,
+    readJson: (file: Path): unknown => JSON.parse(readText(file)),
+    /** Every occurrence. A file that is not text holds none. */
+    replaceIn(file: Path, old: string | RegExp, replacement: string) {
+      const path = locate(file);
+      if (file instanceof ListedFile && (documentKindOf(path) || isBinary(disk.read(path)))) return;
+      const text = readText(file);
+      const pattern = old instanceof RegExp && !old.global ? new RegExp(old, `${old.flags}g`) : old;
+      const changed =
+        typeof pattern === "string" ? text.split(pattern).join(replacement) : text.replace(pattern, replacement);
+      if (changed !== text) saveText(path, changed);
+    },
+    exists: (file: Path) => disk.entry(locate(file)) !== undefined,
+    save,
+    append,
+    move: transfer("move"),
+    copy: transfer("copy"),
+    rename(file: Path, name: string) {
+      const from = locate(file, false);
+      disk.transfer("move", from, String(name).includes("/") ? locate(name, false) : join(dirname(from), name));
+    },
+    remove(files: Path | Path[]) {
+      for (const file of [files].flat()) disk.remove(locate(file, false));
+    },
+    makeFolder: (folder: Path) => disk.addFolder(locate(folder)),
+  };
+  return { helpers, openTable, locate, notes };
+}
+
+export type FileHelpers = ReturnType<typeof fileHelpers>;
+
+/** UTF-8 with no BOM and Unix line ends, which needs no decoder. */
+const isPlain = (bytes: Buffer) => isUtf8(bytes) && bytes[0] !== 0xef && !bytes.includes(0) && !bytes.includes("\r");
+
+/** UTF-16 has NULs too, and starts with a BOM. */
+const isBinary = (bytes: Buffer) => bytes.includes(0) && !/^(?:fffe|feff)/.test(bytes.toString("hex", 0, 2));

@@ -1,0 +1,75 @@
+/** A script's helpers for lists. Wherever one takes a key, that is a column's name or a function of the item. */
+import type { Row } from "../../tables/table.ts";
+import { byName } from "./overlay.ts";
+import { strictRows } from "./rows.ts";
+
+type Key = string | ((item: unknown) => unknown) | undefined;
+
+function valuesOf(list: Iterable<unknown>, key: Key): unknown[] {
+  return Array.from(list, (item) => {
+    if (key === undefined) return item;
+    const value = typeof key === "function" ? key(item) : Reflect.get(Object(item), key);
+    if (value === undefined) throw new Error(`An item has no value for ${key}.`);
+    return value;
+  });
+}
+
+/** Empty cells are left out, as a spreadsheet leaves them. */
+function numbersOf(list: Iterable<unknown>, key: Key): number[] {
+  const filled = valuesOf(list, key).filter((value) => value !== null && value !== "");
+  const odd = filled.find((value) => !Number.isFinite(Number(value)));
+  if (odd !== undefined) throw new Error(`${JSON.stringify(String(odd))} is not a number.`);
+  return filled.map(Number);
+}
+
+/** Without the noise of binary fractions: 0.1 + 0.2 is 0.3. */
+export const exact = (number: number) => (Number.isInteger(number) ? number : Number(number.toPrecision(13)));
+
+const sumOf = (list: Iterable<unknown>, key?: Key) => exact(numbersOf(list, key).reduce((sum, one) => sum + one, 0));
+
+function averageOf(list: Iterable<unknown>, key?: Key): number {
+  const numbers = numbersOf(list, key);
+  if (numbers.length === 0) throw new Error("There is nothing to average: the list is empty.");
+  return exact(sumOf(numbers) / numbers.length);
+}
+
+function groupsOf(list: Iterable<unknown>, key: Key): Map<unknown, unknown[]> {
+  const items = [...list];
+  const groups = new Map<unknown, unknown[]>();
+  valuesOf(items, key).forEach((value, at) => {
+    const name = typeof value === "object" && value ? JSON.stringify(value) : value;
+    groups.get(name)?.push(items[at]) ?? groups.set(name, [items[at]]);
+  });
+  return groups;
+}
+
+function sortBy<Item>(list: Iterable<Item>, key?: Key, direction = "asc"): Item[] {
+  const items = [...list];
+  const sign = /^desc/i.test(direction) ? -1 : 1;
+  const isEmpty = (value: unknown) => Number(value === null || value === "");
+  const compare = (a: unknown, b: unknown) =>
+    typeof a === "string" && typeof b === "string" ? byName(a, b) : Number(a) - Number(b);
+  return valuesOf(items, key)
+    .map((value, at) => ({ value, item: items[at] as Item }))
+    .sort((a, b) => isEmpty(a.value) - isEmpty(b.value) || sign * compare(a.value, b.value))
+    .map(({ item }) => item);
+}
+
+/** One row for each group, the largest first. */
+function tally(list: Iterable<unknown>, key: Key, column: string, measure: (group: unknown[]) => number): Row[] {
+  const label = typeof key === "string" ? key : "name";
+  const rows = Array.from(groupsOf(list, key), ([name, group]) => ({ [label]: name, [column]: measure(group) }) as Row);
+  return strictRows(sortBy(rows, column, "desc"), []);
+}
+
+export const LISTS = {
+  sumOf,
+  averageOf,
+  sortBy,
+  sumBy: (list: Iterable<unknown>, key: Key, amount: Key) => tally(list, key, "total", (group) => sumOf(group, amount)),
+  averageBy: (list: Iterable<unknown>, key: Key, amount: Key) =>
+    tally(list, key, "average", (group) => averageOf(group, amount)),
+  countBy: (list: Iterable<unknown>, key?: Key) => tally(list, key, "count", (group) => group.length),
+  /** The first item of each kind. */
+  uniqueBy: (list: Iterable<unknown>, key?: Key) => Array.from(groupsOf(list, key).values(), ([first]) => first),
+};

@@ -1,0 +1,171 @@
+import { lstatSync, readdirSync, readFileSync, type Stats } from "node:fs";
+import { basename, dirname, join } from "node:path";
+import { nearest } from "../../../core/nearest.ts";
+import { isWithin, resolvePath, shortPath } from "../../../core/paths.ts";
+import { realPath } from "../../../safety/exact-path.ts";
+import { LIMITS, type Order, type Step, stampOf } from "../protocol.ts";
+
+/** `source` is the real file that it stands for, until it has `bytes` of its own. */
+type Entry = { kind: "folder" } | { kind: "file" | "link"; source: string; bytes?: Buffer; size: number; time: number };
+
+const MOST_READ_BYTES = 200e6;
+
+/** Something that a script needs is not there. */
+export class Missing extends Error {
+  constructor(
+    readonly what: string,
+    message: string,
+  ) {
+    super(message);
+  }
+}
+
+/** The disk as a script sees it: the real files, under the changes so far. Nothing is copied, and nothing is changed. */
+export class Overlay {
+  readonly steps: Step[] = [];
+  /** The real files that the script depends on, as they were. */
+  readonly stamps: Record<string, string> = {};
+  /** Every file that was read, and every folder that was listed. */
+  readonly seen = new Set<string>();
+  /** By folder and name. Null hides a real entry. */
+  readonly #changed = new Map<string, Map<string, Entry | null>>();
+  /** A file's last write, while no later step has touched it. */
+  readonly #lastWrites = new Map<string, Extract<Step, { kind: "write" }>>();
+
+  constructor(private readonly order: Pick<Order, "workspace" | "userHome" | "now" | "after">) {
+    for (const step of order.after) this.#take(step);
+    this.steps.length = 0;
+    this.#lastWrites.clear();
+  }
+
+  /** Where a written path leads. Unless `follow` is false, a link at its end is followed too. */
+  locate(written: string, follow = true): string {
+    const path = resolvePath(written, this.order.workspace, this.order.userHome);
+    const entry = join(realPath(dirname(path)), basename(path));
+    return follow && this.entry(entry)?.kind === "link" ? realPath(entry) : entry;
+  }
+
+  show = (path: string) => shortPath(path, this.order.workspace);
+
+  entry(path: string): Entry | undefined {
+    const changed = this.#changed.get(dirname(path))?.get(basename(path));
+    if (changed !== undefined) return changed ?? undefined;
+    const stats = statsOf(path);
+    if (!stats) return undefined;
+    if (stats.isDirectory()) return { kind: "folder" };
+    return { kind: stats.isFile() ? "file" : "link", source: path, size: stats.size, time: stats.mtimeMs };
+  }
+
+  existing(path: string): Entry {
+    const entry = this.entry(path);
+    if (entry) return entry;
+    const folder = dirname(path);
+    const meant = this.entry(folder)?.kind === "folder" && nearest(basename(path), this.#namesIn(folder));
+    const hint = meant ? ` There is ${this.show(join(folder, meant))}.` : "";
+    throw new Missing(this.show(path), `${this.show(path)} does not exist.${hint}`);
+  }
+
+  list(folder: string): string[] {
+    if (this.existing(folder).kind !== "folder") throw new Error(`${this.show(folder)} is a file, not a folder.`);
+    this.seen.add(folder);
+    return this.#namesIn(folder).sort(byName);
+  }
+
+  read(path: string): Buffer {
+    const entry = this.existing(path);
+    if (entry.kind !== "file") throw new Error(`${this.show(path)} is not a file. Use listFiles for a folder.`);
+    if (entry.size > MOST_READ_BYTES) throw new Error(`${this.show(path)} is over ${MOST_READ_BYTES / 1e6} MB.`);
+    this.seen.add(path);
+    this.#stamp(entry.source);
+    return entry.bytes ?? readFileSync(entry.source);
+  }
+
+  write(path: string, bytes: Buffer): void {
+    const old = this.entry(path);
+    if (old && old.kind !== "file") throw new Error(`${this.show(path)} is a folder. Give a file's name.`);
+    if (old && !this.seen.has(path)) throw new Error(`${this.show(path)} exists. Read it first, or use append.`);
+    if (old && this.read(path).equals(bytes)) return;
+    this.addFolder(dirname(path));
+    this.seen.add(path);
+    this.#take({ kind: "write", path, base64: bytes.toString("base64") });
+  }
+
+  /** Of a file, or of a folder with all that it holds. */
+  transfer(kind: "move" | "copy", from: string, path: string): void {
+    const entry = this.existing(from);
+    if (from === path) return;
+    if (entry.kind === "folder") {
+      if (isWithin(path, from)) throw new Error(`${this.show(from)} cannot go inside itself.`);
+      this.addFolder(path);
+      for (const name of this.list(from)) this.transfer(kind, join(from, name), join(path, name));
+      if (kind === "move") this.#take({ kind: "remove-folder", path: from });
+      return;
+    }
+    if (this.entry(path)) throw new Error(`${this.show(path)} exists, and is not replaced. Choose another name.`);
+    if (kind === "copy" && entry.kind === "link") throw new Error(`${this.show(from)} is a link, and is not copied.`);
+    this.addFolder(dirname(path));
+    this.#take({ kind, from, path });
+  }
+
+  remove(path: string): void {
+    if (isWithin(this.order.workspace, path)) throw new Error("The workspace itself cannot be removed.");
+    const isFolder = this.existing(path).kind === "folder";
+    if (isFolder) for (const name of this.list(path)) this.remove(join(path, name));
+    this.#take({ kind: isFolder ? "remove-folder" : "remove", path });
+  }
+
+  addFolder(path: string): void {
+    const entry = this.entry(path);
+    if (entry?.kind === "folder") return;
+    if (entry) throw new Error(`${this.show(path)} is a file, not a folder.`);
+    this.addFolder(dirname(path));
+    this.#take({ kind: "add-folder", path });
+  }
+
+  #take(step: Step): void {
+    const { path } = step;
+    if (!step.kind.endsWith("folder")) this.#stamp(path);
+    if (step.kind === "write") {
+      const bytes = Buffer.from(step.base64, "base64");
+      this.#set(path, { kind: "file", source: path, bytes, size: bytes.length, time: this.order.now });
+      const last = this.#lastWrites.get(path);
+      if (last) return void Object.assign(last, step);
+      this.#lastWrites.set(path, step);
+    } else if ("from" in step) {
+      this.#stamp(step.from);
+      this.#set(path, this.existing(step.from));
+      if (step.kind === "move") this.#set(step.from, null);
+      this.#lastWrites.delete(step.from);
+    } else {
+      this.#set(path, step.kind === "add-folder" ? { kind: "folder" } : null);
+      this.#lastWrites.delete(path);
+    }
+    if (this.steps.push(step) > LIMITS.steps) throw new Error(`A script may make at most ${LIMITS.steps} changes.`);
+  }
+
+  #set(path: string, entry: Entry | null): void {
+    const names = this.#changed.get(dirname(path)) ?? new Map();
+    this.#changed.set(dirname(path), names.set(basename(path), entry));
+  }
+
+  #stamp(path: string): void {
+    this.stamps[path] ??= stampOf(statsOf(path));
+  }
+
+  #namesIn(folder: string): string[] {
+    const changed = this.#changed.get(folder);
+    const real = statsOf(folder)?.isDirectory() ? readdirSync(folder) : [];
+    return [...new Set([...real, ...(changed?.keys() ?? [])])].filter((name) => changed?.get(name) !== null);
+  }
+}
+
+/** As a file manager orders them: 2 before 10. */
+export const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+function statsOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
+  } catch {
+    return undefined;
+  }
+}

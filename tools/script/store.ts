@@ -1,0 +1,73 @@
+import type { Core } from "../../core/core.ts";
+import { DAY_MS } from "../../core/time.ts";
+import type { Scope } from "../../runner/scope.ts";
+import type { Rehearsal } from "./rehearse.ts";
+
+/** Long enough for an owner who is away to answer a preview. */
+const KEPT_MS = 30 * DAY_MS;
+
+/** A script of one work, from its rehearsal to its end. */
+export interface StoredScript {
+  id: number;
+  scope: Scope;
+  rehearsal: Rehearsal;
+  /** No second try agreed with it, so it changes nothing without the owner's tap. */
+  unsure: boolean;
+  /** `stale`: a file changed after the rehearsal. `broken`: a step failed, with `error`. */
+  state: "ready" | "applying" | "applied" | "declined" | "stale" | "broken";
+  /** How many of its steps have been made. */
+  made: number;
+  error: string;
+}
+
+type Row = Omit<StoredScript, "scope" | "rehearsal" | "unsure"> & { scope: string; rehearsal: string; unsure: number };
+
+export class ScriptStore {
+  constructor(private readonly core: Core) {
+    // The rehearsal has a table of its own, or each step's count would write all of it again.
+    core.db.migrate("scripts", [
+      `CREATE TABLE scripts (
+         id INTEGER PRIMARY KEY AUTOINCREMENT, work TEXT NOT NULL, code TEXT NOT NULL, scope TEXT NOT NULL,
+         unsure INTEGER NOT NULL, state TEXT NOT NULL DEFAULT 'ready', made INTEGER NOT NULL DEFAULT 0,
+         error TEXT NOT NULL DEFAULT '', stored_at INTEGER NOT NULL
+       ) STRICT;
+       CREATE INDEX scripts_by_work ON scripts (work);
+       CREATE TABLE rehearsals (
+         id INTEGER PRIMARY KEY REFERENCES scripts ON DELETE CASCADE, rehearsal TEXT NOT NULL
+       ) STRICT;`,
+    ]);
+  }
+
+  add(scope: Scope, code: string, rehearsal: Rehearsal, unsure: boolean): StoredScript {
+    const { db, clock } = this.core;
+    return db.transaction(() => {
+      db.run("DELETE FROM scripts WHERE stored_at < ?", clock.now() - KEPT_MS);
+      const insert = "INSERT INTO scripts (work, code, scope, unsure, stored_at) VALUES (?, ?, ?, ?, ?)";
+      const { id } = db.run(insert, scope.work, code, JSON.stringify(scope), +unsure, clock.now());
+      db.run("INSERT INTO rehearsals VALUES (?, ?)", id, JSON.stringify(rehearsal));
+      return { id, scope, rehearsal, unsure, state: "ready", made: 0, error: "" };
+    });
+  }
+
+  /** The work's latest script with this code. */
+  find(work: string, code: string): StoredScript | undefined {
+    return this.#where("work = ? AND code = ? ORDER BY id DESC LIMIT 1", work, code)[0];
+  }
+
+  interrupted(): StoredScript[] {
+    return this.#where("state = 'applying'");
+  }
+
+  update(script: StoredScript, change: Partial<Pick<StoredScript, "state" | "made" | "error" | "unsure">>): void {
+    const { state, made, error, unsure, id } = Object.assign(script, change);
+    const sql = "UPDATE scripts SET state = ?, made = ?, error = ?, unsure = ? WHERE id = ?";
+    this.core.db.run(sql, state, made, error, +unsure, id);
+  }
+
+  #where(condition: string, ...values: string[]): StoredScript[] {
+    const sql = `SELECT id, scope, rehearsal, unsure, state, made, error FROM scripts JOIN rehearsals USING (id)`;
+    return this.core.db.all<Row>(`${sql} WHERE ${condition}`, ...values).map((row) => {
+      return { ...row, scope: JSON.parse(row.scope), rehearsal: JSON.parse(row.rehearsal), unsure: row.unsure === 1 };
+    });
+  }
+}
