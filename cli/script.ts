@@ -1,6 +1,6 @@
 // The entry of `dist/script.js`, which runs in the sandbox. Its one argument is a folder that holds the order and takes
 // the result, and is all that it can write to.
-import { readFileSync, writeFileSync } from "node:fs";
+import { readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { isMainThread, workerData } from "node:worker_threads";
 import { look } from "../tools/errands/sandboxed/look.ts";
@@ -10,12 +10,16 @@ import { serveFormats } from "../tools/script/sandboxed/formats.ts";
 import { Overlay } from "../tools/script/sandboxed/overlay.ts";
 import { runScript } from "../tools/script/sandboxed/run.ts";
 
-async function resultOf(order: Order): Promise<unknown> {
-  const { job, now } = order;
-  const disk = new Overlay(order);
+/** A `main()` that nothing awaits must run to its end, and its error must count, or half of its changes would be made. */
+const settled = () =>
+  new Promise<void>((resolve, reject) => {
+    process.once("beforeExit", () => resolve()).on("uncaughtException", reject);
+  });
+
+async function resultOf(disk: Overlay, { job, now }: Order): Promise<unknown> {
   switch (job.kind) {
     case "run":
-      return runScript(disk, job.code, job.answers, now);
+      return runScript(disk, job.code, job.answers, now, settled());
     case "look":
       return look(disk, job.words, job.attached, job.earlier);
     case "search":
@@ -24,9 +28,13 @@ async function resultOf(order: Order): Promise<unknown> {
 }
 
 async function main(folder: string): Promise<void> {
-  const result = await resultOf(JSON.parse(readFileSync(join(folder, ORDER_FILE), "utf8")));
-  writeFileSync(join(folder, RESULT_FILE), JSON.stringify(result));
-  // A timer that the script left must not keep it going.
+  const order: Order = JSON.parse(readFileSync(join(folder, ORDER_FILE), "utf8"));
+  rmSync(join(folder, ORDER_FILE));
+  const disk = new Overlay(order);
+  const value = await resultOf(disk, order);
+  const reach = { used: Object.keys(disk.stamps), named: [...disk.named], met: [...disk.seen, ...disk.devices] };
+  writeFileSync(join(folder, RESULT_FILE), JSON.stringify({ value, reach }));
+  // A timer that a failed script left must not keep it going.
   process.exit(0);
 }
 

@@ -63,7 +63,7 @@ export function readCall(tools: readonly Tool[], call: ToolCall): ReadyCall | { 
 
 /**
  * Takes one journalled call as far as it can go: past the gate, through the tool, into the journal. It is the only
- * place that starts a tool, and it starts each at most once.
+ * place that starts a tool, and it starts each at most once, unless the tool `resumes`.
  */
 export async function advanceCall(
   shop: Workshop,
@@ -74,7 +74,7 @@ export async function advanceCall(
 ): Promise<CallOutcome> {
   const { core, journal, gate, changes } = shop;
   const timer = new AbortController();
-  const context = { ...shared, signal: timer.signal };
+  const context = { ...shared, call: id, signal: timer.signal };
   const ask = (asker: "gate" | "tool", question: Question): CallOutcome =>
     run.signal.aborted
       ? { kind: "cancelled" }
@@ -90,7 +90,7 @@ export async function advanceCall(
       outcome: done.ok ? "ok" : "failed",
       text: `${clip(core, text, context.room, done.saved)}${note && `\n${note}`}`,
       fingerprint: fingerprintOf(text),
-      intent: intentOf(effects),
+      intent: done.intent ?? intentOf(effects),
       receipt: done.receipt,
       outside: done.outside,
       images: done.images,
@@ -100,6 +100,7 @@ export async function advanceCall(
     core.db.transaction(() => {
       const result = { ...record(done, note), timedOut };
       journal.end(id, result, done.later !== undefined);
+      if (done.intent === "look") journal.markEffectless(id);
       core.log.info({ work: run.scope.work, tool: tool.spec.name, outcome: result.outcome }, "tool call");
       return { kind: "ended", result };
     });

@@ -27,6 +27,8 @@ export interface Confinement extends Pick<Gate, "settle"> {
   runRequiredTests(scope: Scope, signal: AbortSignal): Promise<(CommandResult & { command: string }) | undefined>;
   /** Whether tools may read this absolute path, once its links are resolved. Cheap enough to ask of every file. */
   mayRead(path: string): boolean;
+  /** What the owner's rules say of a tool, if they name it. */
+  ruleOn(tool: string): "deny" | "ask" | undefined;
   /** The workspace and the folders granted to this work. */
   writableFolders(scope: Scope): string[];
 }

@@ -102,6 +102,10 @@ export class Journal {
     );
   }
 
+  markEffectless(id: number): void {
+    this.core.db.run("UPDATE journal SET effectful = 0 WHERE id = ?", id);
+  }
+
   endInBackground(id: number, result: CallResult): void {
     this.core.db.run("UPDATE journal SET later = ? WHERE id = ?", JSON.stringify(result), id);
   }

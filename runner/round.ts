@@ -63,7 +63,7 @@ export async function playRound(
         input: "tool" in ready ? JSON.stringify(ready.input) : call.arguments,
       });
     if (result) return { kind: "ended", result };
-    if (!running && "tool" in ready) return advanceCall(shop, run, id, ready, contextNow());
+    if ("tool" in ready && (!running || ready.tool.resumes)) return advanceCall(shop, run, id, ready, contextNow());
     const refusal = running || "tool" in ready ? noted("unknown", NOTES.unknown) : noted("failed", ready.advice);
     journal.end(id, refusal);
     return { kind: "ended", result: refusal };

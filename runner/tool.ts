@@ -3,8 +3,9 @@ import type { Scope } from "./scope.ts";
 
 /** What a call is about to do, declared so that the gate can rule on it first. Paths are absolute. */
 export type Effect =
-  | { kind: "read"; path: string }
-  | { kind: "write"; path: string }
+  /** `isEntry`: the call acts on a link at the path's end, as a move does, and not on what it leads to. */
+  | { kind: "read"; path: string; isEntry?: boolean }
+  | { kind: "write"; path: string; isEntry?: boolean }
   /** `writes` says whether it changes files, where its text makes that plain. It decides no permission. */
   | { kind: "command"; command: string; needs: readonly string[]; writes?: boolean }
   /** A request to a URL. `known` when the owner typed it or a fetched page links to it, so it carries no data out. */
@@ -39,6 +40,8 @@ export interface ToolDone {
   paths?: string[];
   images?: string[];
   receipt?: Receipt;
+  /** What the call set out to do, from a tool that cannot declare its effects beforehand. */
+  intent?: "look" | "change";
   /** The text came from outside the owner's computer: the web, MCP, mail. */
   outside?: boolean;
   /** URLs that a fetched page or search result links to. */
@@ -63,6 +66,8 @@ export interface ToolContext {
   scope: Scope;
   /** The conversation that the model has in view. */
   transcript: string;
+  /** The call's id in the journal. It is the same after a question or a restart. */
+  call?: number;
   /** Aborts at the call's time limit and on stop. Resolve soon after, with the output so far. */
   signal: AbortSignal;
   /** How many tokens of result fit. A tool that pages should fill no more. */
@@ -90,6 +95,8 @@ export interface Tool<Input = unknown> {
   effects(input: Input, context: ToolContext): Effect[];
   /** Runs only after the gate has allowed every effect. A throw is given to the model as a failed result. */
   run(input: Input, context: ToolContext): Promise<ToolResult>;
+  /** It keeps its own record by `context.call` and repeats no effect, so a call that a kill cut off is made again. */
+  resumes?: boolean;
   /** Finishes a call that returned `ask`, perhaps after a restart. */
   answered?(answer: string, question: Question, context: ToolContext): Promise<ToolResult>;
 }

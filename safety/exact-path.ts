@@ -27,6 +27,10 @@ export function realPath(path: string, linksLeft = MOST_LINKS): string {
   }
 }
 
+/** The place that an effect acts on. */
+export const placeOf = ({ path, isEntry }: { path: string; isEntry?: boolean }) =>
+  isEntry ? join(realPath(dirname(path)), basename(path)) : realPath(path);
+
 /** Linux can name an open descriptor, which leaves no gap between check and use. Elsewhere a small one remains. */
 export const pinned = (fd: number, path: string) => (process.platform === "linux" ? `/proc/self/fd/${fd}` : path);
 
@@ -99,6 +103,8 @@ export function makeFolders(folder: string): void {
 
 /** A name beside `path`, for building what will replace it. */
 export const scratchBeside = (path: string) => join(dirname(path), `.legwork-${randomUUID()}`);
+
+export const isScratch = (name: string) => /^\.legwork-[\da-f-]{36}$/.test(name);
 
 /** All of the new content or none of it. Another hard link to the old file keeps the old content. */
 export function replaceFile(path: string, content: Uint8Array): void {

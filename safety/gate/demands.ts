@@ -3,7 +3,7 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import type { Core } from "../../core/core.ts";
 import { resolvePath } from "../../core/paths.ts";
-import { realPath } from "../exact-path.ts";
+import { placeOf, realPath } from "../exact-path.ts";
 import { signingPartOf } from "../sandbox/git.ts";
 import { type Endpoint, endpointOf, hostSubject, isPublicHost } from "./addresses.ts";
 import { BROAD_SEARCH_ADVICE, searchesTooBroadly } from "./broad-search.ts";
@@ -33,8 +33,14 @@ export function toolDemands({ rules }: Policy, tool: string): Demand[] {
   return rules.ask.tools.filter((name) => namesTool(name, tool)).map(rule);
 }
 
-export function pathDemands(core: Core, { places }: Policy, access: "read" | "write", given: string): Demand[] {
-  const path = realPath(given);
+export function pathDemands(
+  core: Core,
+  { places }: Policy,
+  access: "read" | "write",
+  given: string,
+  isEntry = false,
+): Demand[] {
+  const path = placeOf({ path: given, isEntry });
   const reason = places.refusal(access, path);
   if (reason) return [refusal(reason)];
   const ruled = places.ruleOn("ask", access, path);

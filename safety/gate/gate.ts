@@ -2,6 +2,7 @@ import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { extname } from "node:path";
 import type { Core } from "../../core/core.ts";
 import type { Notify } from "../../core/notice.ts";
+import { pacer } from "../../core/pacer.ts";
 import { safetyLines } from "../../core/wording/safety.ts";
 import type { Scope } from "../../runner/scope.ts";
 import type { Effect, Gate, Question, Ruling, ToolContext } from "../../runner/tool.ts";
@@ -31,6 +32,10 @@ export type Weighed = { kind: "met" } | { kind: "refused"; reason: string } | { 
 
 /** A script that changes more files than this describes them itself. */
 const MOST_SHOWN = 10;
+
+/** A script is ruled on twice: by its own name before it runs, and for its changes as the tools that it stands in for. */
+const ruledAs = (tool: string, effects: readonly Effect[]) =>
+  tool === "script" && effects.length > 0 ? ["write_file", "edit_file"] : [tool];
 
 export const isStanding = ({ answer }: Grant) => answer === "always" || answer === "job";
 
@@ -94,8 +99,12 @@ export class OwnersGate implements Gate {
     if (policy.kind === "broken") return tool === "ask_owner" ? { kind: "allow" } : this.#failClosed(policy, scope);
     const commands = effects.flatMap((effect) => (effect.kind === "command" ? effect.command : []));
     const noSandbox = commands.length > 0 && (await this.sandbox.health()).kind !== "working";
-    const demands = toolDemands(policy, tool);
-    for (const effect of effects) demands.push(...(await this.#demandsOf(effect, policy, context, noSandbox)));
+    const demands = ruledAs(tool, effects).flatMap((name) => toolDemands(policy, name));
+    const pace = pacer();
+    for (const effect of effects) {
+      demands.push(...(await this.#demandsOf(effect, policy, context, noSandbox)));
+      await pace();
+    }
     if (demands.length === 0 && commands.length === 0) return { kind: "allow" };
 
     const shown = effects.map(shownOf).join("\n");
@@ -110,7 +119,12 @@ export class OwnersGate implements Gate {
     if (weighed.kind === "refused") return { kind: "deny", reason: weighed.reason };
     if (weighed.kind === "unmet") {
       const occasion = noSandbox ? "noSandbox" : "before";
-      const asking = { occasion, needs: weighed.needs, call, shown: effects.length > MOST_SHOWN ? "" : this.core.secrets.mask(shown) } as const;
+      const asking = {
+        occasion,
+        needs: weighed.needs,
+        call,
+        shown: effects.length > MOST_SHOWN ? "" : this.core.secrets.mask(shown),
+      } as const;
       return { kind: "ask", question: approvalQuestion(asking, scope.lang) };
     }
     this.grants.spend(once);
@@ -138,7 +152,7 @@ export class OwnersGate implements Gate {
     switch (effect.kind) {
       case "read":
       case "write":
-        return pathDemands(this.core, policy, effect.kind, effect.path);
+        return pathDemands(this.core, policy, effect.kind, effect.path, effect.isEntry);
       case "command": {
         const confined = !noSandbox && !effect.needs.some((need) => need.trim().toLowerCase() === UNSANDBOXED);
         return commandDemands(this.core, policy, { ...effect, confined, signsIn: (each) => this.signsIn(each) });

@@ -18,9 +18,26 @@ const folded = (path: string) => (process.platform === "darwin" ? path.toLowerCa
 export const isUnder = (path: string, folder: string) =>
   path.startsWith(folder) && (path.length === folder.length || path[folder.length] === "/" || folder === "/");
 
+/** Tells whether a path is under any of these, at a cost that does not grow with their number. */
+export function underAny(folders: Iterable<string>): (path: string) => boolean {
+  const all = new Set(folders);
+  const holds = (path: string): boolean => all.has(path) || (dirname(path) !== path && holds(dirname(path)));
+  return holds;
+}
+
 /** Those that do not lie in another of them. */
-export const outermost = (folders: Iterable<string>) =>
-  [...new Set(folders)].filter((folder, _, all) => !all.some((other) => other !== folder && isUnder(folder, other)));
+export function outermost(folders: Iterable<string>): string[] {
+  const all = [...new Set(folders)];
+  const isCovered = underAny(all);
+  return all.filter((folder) => dirname(folder) === folder || !isCovered(dirname(folder)));
+}
+
+/** Every folder that holds one of these paths, however far up. */
+export function foldersAbove(paths: Iterable<string>): Set<string> {
+  const folders = new Set<string>();
+  for (const path of paths) for (let up = dirname(path); !folders.has(up); up = dirname(up)) folders.add(up);
+  return folders;
+}
 
 const holding = (path: string, folders: readonly string[]) =>
   folders.find((folder) => isUnder(folded(path), folded(folder)));

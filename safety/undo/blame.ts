@@ -1,5 +1,5 @@
 import { basename, dirname } from "node:path";
-import { isUnder } from "../gate/places.ts";
+import { underAny } from "../gate/places.ts";
 import type { Activity, Change } from "./ledger.ts";
 import { type Entry, isUnique, kindOf, type Stamp } from "./scan.ts";
 
@@ -12,6 +12,7 @@ const began = ({ startedAt }: Activity, time: number) =>
   time >= startedAt - (time % 1000 === 0 ? COARSE_TICK_MS : TICK_MS);
 const wasRunning = (activity: Activity, time: number) =>
   began(activity, time) && time <= (activity.endedAt ?? time) + 1;
+const areOfOneWork = (some: readonly Activity[]) => some.every(({ work }) => work === some[0]?.work);
 const lengthOf = ({ startedAt, endedAt }: Activity) => (endedAt ?? Number.MAX_SAFE_INTEGER) - startedAt;
 
 /**
@@ -25,13 +26,15 @@ export function blame(
 ): Map<Change, string> {
   const gone = new Set(changes.map(({ before }) => before));
   const freshFolders = new Set(changes.filter(({ after }) => kindOf(after) === "folder").map(({ path }) => path));
-  const able = (path: string) => activities.filter(({ roots }) => roots.some((root) => isUnder(path, root)));
+  const reaches = new Map(activities.map((activity) => [activity, underAny(activity.roots)]));
+  const able = (path: string) => activities.filter((activity) => reaches.get(activity)?.(path));
 
   /** When the nearest folder that still exists last gained or lost an entry. */
   const folderChangedAt = (path: string): number | undefined =>
     path === "/" ? undefined : (entries.get(dirname(path))?.changedAt ?? folderChangedAt(dirname(path)));
 
   function likeliest(suspects: Activity[], path: string): string | undefined {
+    if (areOfOneWork(suspects)) return suspects[0]?.work;
     const naming = suspects.filter(({ text }) => text.includes(basename(path)));
     return (naming.length > 0 ? naming : suspects).sort((a, b) => lengthOf(a) - lengthOf(b))[0]?.work;
   }
@@ -39,6 +42,7 @@ export function blame(
   /** For a change whose time is only known to be no later than `latest`. */
   function byLatest(path: string, latest = Number.MAX_SAFE_INTEGER): string | undefined {
     const suspects = able(path).filter((activity) => began(activity, latest));
+    if (areOfOneWork(suspects)) return suspects[0]?.work;
     const running = suspects.filter((activity) => wasRunning(activity, latest));
     const naming = suspects.filter(({ text }) => text.includes(basename(path)));
     return likeliest([naming, running].find((some) => some.length > 0) ?? suspects, path);

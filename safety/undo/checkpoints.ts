@@ -13,7 +13,7 @@ import { undoLines } from "../../core/wording/undo.ts";
 import type { Changes, Confinement } from "../../runner/confinement.ts";
 import type { Scope } from "../../runner/scope.ts";
 import type { Effect } from "../../runner/tool.ts";
-import { realPath } from "../exact-path.ts";
+import { placeOf, realPath } from "../exact-path.ts";
 import { changedFilesIn } from "./changes.ts";
 import { onlyReads, targetsOf } from "./foresight.ts";
 import {
@@ -75,20 +75,23 @@ export class Checkpoints implements Changes {
 
   before = async (effects: readonly Effect[], scope: Scope): Promise<void> => {
     const { ledger } = this.#by;
-    const written = effects.flatMap((effect) => (effect.kind === "write" ? [realPath(effect.path)] : []));
+    const written = effects.flatMap((effect) => (effect.kind === "write" ? [placeOf(effect)] : []));
     const commands = commandsIn(effects);
     const folders = commands.length > 0 ? this.confinement.writableFolders(scope).map((path) => realPath(path)) : [];
-    const roots = [...folders, ...written.map(firstMissing)];
+    const roots = [...new Set([...folders, ...written.map(firstMissing)])];
     if (roots.length === 0) return;
     await this.#inTurn(async () => {
       this.#open.set(scope.work, { scope, roots });
       if (folders.length > 0) this.#cancelLook?.();
-      for (const root of roots) ledger.useRoot(root, this.core.clock.now());
+      this.core.db.transaction(() => {
+        for (const root of roots) ledger.useRoot(root, this.core.clock.now());
+      });
       const gaps = await this.#catchUp(roots);
       for (const [root, gap] of gaps) if (folders.includes(root)) this.#warn(root, gap, scope);
       for (const effect of effects) {
         if (effect.kind === "command") await keepTargets(this.#by, targetsOf(effect.command, this.core, folders));
       }
+      await keepTargets(this.#by, { written: [], deleted: written });
       const text = [...commands, ...written].join("\n");
       this.#running.set(effects, { roots, id: ledger.begin({ work: scope.work, roots, text, startedAt: Date.now() }) });
     }).catch((error: unknown) => {

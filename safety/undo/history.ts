@@ -1,11 +1,12 @@
 import { existsSync } from "node:fs";
 import { rm } from "node:fs/promises";
+import { pacer } from "../../core/pacer.ts";
 import { DAY_MS } from "../../core/time.ts";
-import { isUnder } from "../gate/places.ts";
+import { underAny } from "../gate/places.ts";
 import { isListed, movesIn, undoable } from "./changes.ts";
 import type { Change, Checkpoint } from "./ledger.ts";
 import { type Fate, isDone, restore } from "./restore.ts";
-import { fileFacts, kindOf, pacer, stampAt } from "./scan.ts";
+import { fileFacts, kindOf, stampAt } from "./scan.ts";
 import type { Surveyor } from "./survey.ts";
 import type { OldVersion } from "./vault.ts";
 
@@ -127,12 +128,14 @@ export async function pruneCopies({ core, ledger, vault }: Surveyor): Promise<vo
   const roots = ledger.roots();
   const old = new Set(expired(roots, KEPT_ROOTS, core.clock.now()));
   const pace = pacer();
+  const isInUse = underAny(roots.filter((root) => !old.has(root)).map(({ path }) => path));
   for (const { path: root } of old) {
-    const unused = !roots.some((other) => !old.has(other) && isUnder(root, other.path));
+    const unused = !isInUse(root);
     for (const { path, stamp } of unused ? ledger.knownUnder(root).values() : []) {
       vault.dropCopy(path, stamp);
       await pace();
     }
     ledger.forgetRoot(root, unused);
+    await pace();
   }
 }

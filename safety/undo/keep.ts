@@ -1,5 +1,6 @@
+import { pacer } from "../../core/pacer.ts";
 import type { Targets } from "./foresight.ts";
-import { entryAt, fileFacts, kindOf, pacer, type Stamp } from "./scan.ts";
+import { entryAt, fileFacts, kindOf, type Stamp } from "./scan.ts";
 import type { Surveyor, View } from "./survey.ts";
 
 /** What undo might not bring back in a folder. Moves are always covered, except in one that is `too-many`. */
@@ -14,7 +15,12 @@ interface Wanted {
 const smallestFirst = (files: Wanted[]) => files.sort((a, b) => a.size - b.size);
 
 /** Copies or links each file that has no copy yet. While none `isAtRisk`, that is left to a later look. */
-export async function keepContents(by: Surveyor, view: View, isAtRisk: boolean): Promise<Gap | undefined> {
+export async function keepContents(
+  by: Surveyor,
+  view: View,
+  isAtRisk: boolean,
+  allowedBytes: number,
+): Promise<Gap | undefined> {
   const { ledger, vault, watches, limits } = by;
   const { root, spots, entries, known } = view;
   let copiedBytes = spots ? ledger.copiedBytes(root) : 0;
@@ -28,7 +34,7 @@ export async function keepContents(by: Surveyor, view: View, isAtRisk: boolean):
     else watches.of(root)?.mark(path);
   }
 
-  const mostBytes = wanted.length > 0 ? Math.min(limits.folderBytes, copiedBytes + vault.spareBytes()) : 0;
+  const mostBytes = wanted.length > 0 ? Math.min(allowedBytes, copiedBytes + vault.spareBytes()) : 0;
   const copied: string[] = [];
   let [linked, unkept] = [0, 0];
   const pace = pacer();

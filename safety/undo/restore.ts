@@ -1,10 +1,11 @@
 import * as fs from "node:fs";
 import { dirname } from "node:path";
 import { codeOf } from "../../core/errors.ts";
+import { pacer } from "../../core/pacer.ts";
 import { atEntry, inFolder, makeFolders, scratchBeside } from "../exact-path.ts";
 import { movesIn } from "./changes.ts";
 import type { Change } from "./ledger.ts";
-import { fileFacts, isUnique, kindOf, modeOf, pacer, type Stamp, stampAt, targetOf, withoutMode } from "./scan.ts";
+import { fileFacts, isUnique, kindOf, modeOf, type Stamp, stampAt, targetOf, withoutMode } from "./scan.ts";
 import type { OldVersion } from "./vault.ts";
 
 export type Fate =

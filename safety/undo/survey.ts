@@ -1,7 +1,8 @@
 import { dirname } from "node:path";
 import { setImmediate, setTimeout } from "node:timers/promises";
 import type { Core } from "../../core/core.ts";
-import { isUnder, outermost } from "../gate/places.ts";
+import { pacer } from "../../core/pacer.ts";
+import { foldersAbove, outermost, underAny } from "../gate/places.ts";
 import { blame, TICK_MS } from "./blame.ts";
 import { type Gap, keepContents } from "./keep.ts";
 import type { Activity, Change, Known, Ledger } from "./ledger.ts";
@@ -66,6 +67,7 @@ export async function survey(by: Surveyor, paths: Iterable<string>, purpose: Pur
   const roots = outermost(new Set(paths));
   const over = ledger.activities().filter(({ endedAt }) => endedAt !== null);
   const gaps = new Map<string, Gap>();
+  const pace = pacer();
   try {
     const views: View[] = [];
     for (const root of roots) {
@@ -76,11 +78,13 @@ export async function survey(by: Surveyor, paths: Iterable<string>, purpose: Pur
         watches.of(root)?.close();
         if (!purpose.isLast) watches.crowded.add(root);
       }
+      await pace();
     }
 
     const changes = views.flatMap((view) => changesIn(view, watches));
     const entries = changes.length > 0 ? entriesAround(views) : new Map<string, Entry>();
-    const whole = roots.filter((root) => !views.some((view) => view.root === root && view.spots));
+    const spotted = new Set(views.flatMap(({ root, spots }) => (spots ? root : [])));
+    const whole = roots.filter((root) => !spotted.has(root));
     const glanced = whole.some((root) => watches.of(root)) || purpose.isLast ? ledger.activities("glanced") : [];
     // The system does not tell of a write through a memory map or another hard link. Only a whole look finds those.
     const rewritten = changes.filter(({ before, after }) => kindOf(before) === "file" && kindOf(after) === "file");
@@ -88,8 +92,7 @@ export async function survey(by: Surveyor, paths: Iterable<string>, purpose: Pur
       ? []
       : [...blame(rewritten, glanced, entries), ...blame(changes, ledger.activities(), entries)];
     await record(by, changes, new Map(blamed));
-    const liesIn = (some: string[], activity: Activity) =>
-      activity.roots.every((path) => some.some((root) => isUnder(path, root)));
+    const liesIn = (some: string[], activity: Activity) => activity.roots.every(underAny(some));
     core.db.transaction(() => {
       for (const activity of [...glanced, ...over]) {
         if (liesIn(whole, activity)) ledger.retire(activity.id);
@@ -97,10 +100,16 @@ export async function survey(by: Surveyor, paths: Iterable<string>, purpose: Pur
       }
     });
 
+    const [liesAtRisk, holdingRisk] = [underAny(purpose.atRisk), foldersAbove(purpose.atRisk)];
+    // Single files share one folder's allowance, or moving an album would copy all of it.
+    let bytesForFiles = by.limits.folderBytes;
     for (const view of views) {
-      const isAtRisk = purpose.atRisk.some((path) => isUnder(path, view.root) || isUnder(view.root, path));
-      const gap = await keepContents(by, view, isAtRisk);
+      const isFile = kindOf(view.entries.get(view.root)?.stamp ?? null) === "file";
+      const isAtRisk = liesAtRisk(view.root) || holdingRisk.has(view.root);
+      const gap = await keepContents(by, view, isAtRisk, isFile ? bytesForFiles : by.limits.folderBytes);
+      if (isFile && isAtRisk) bytesForFiles -= ledger.copiedBytes(view.root);
       if (gap) gaps.set(view.root, gap);
+      await pace();
     }
     // A second write within the same tick would leave a file's stamp as it is, and go unseen.
     if (changes.some(({ path }) => Date.now() - (entries.get(path)?.changedAt ?? 0) < TICK_MS))

@@ -2,8 +2,9 @@ import { createHash, randomBytes } from "node:crypto";
 import * as fs from "node:fs";
 import { copyFile, rm } from "node:fs/promises";
 import { dirname, join } from "node:path";
+import { pacer } from "../../core/pacer.ts";
 import { atEntry, namesIn, openFile, pinned, readWhole } from "../exact-path.ts";
-import { fileFacts, fileStamp, pacer, type Stamp } from "./scan.ts";
+import { fileFacts, fileStamp, type Stamp } from "./scan.ts";
 
 /** Unless unshared, a `link` is the owner's very file: it costs no space, but lasts only while nothing writes into it. */
 export interface OldVersion {

@@ -6,7 +6,7 @@ import { call, gate, hangs, pass } from "../fakes/script.ts";
 import { startWorld, until } from "../fakes/world.ts";
 
 describe("reply first", () => {
-  test("a plain question is one call and one message, in under 1,100 tokens with all twelve tools", async () => {
+  test("a plain question is one call and one message, in under 1,100 tokens with all thirteen tools", async () => {
     const { telegram, model } = await startWorld();
     model.script("Hello there.");
     telegram.say("hi");
@@ -15,7 +15,7 @@ describe("reply first", () => {
     await telegram.next("Nothing is running");
     expect(telegram.messages).toHaveLength(2);
     expect(model.requests).toHaveLength(1);
-    expect(model.requests[0].body.tools).toHaveLength(12);
+    expect(model.requests[0].body.tools).toHaveLength(13);
     expect(encode(JSON.stringify(model.requests[0].body)).length).toBeLessThan(1100);
   });
 

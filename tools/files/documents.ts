@@ -1,15 +1,11 @@
-import { createRequire } from "node:module";
-import { pathToFileURL } from "node:url";
-import { Worker } from "node:worker_threads";
 import { messageOf } from "../../core/errors.ts";
 import { Refusal } from "../../safety/exact-path.ts";
+import { parseApart } from "./parse-apart.ts";
 
 export const DOCUMENT_KINDS = ["pdf", "docx", "xlsx"] as const;
 export type DocumentKind = (typeof DOCUMENT_KINDS)[number];
 
 export const MOST_DOCUMENT_BYTES = 50_000_000;
-const MOST_PARSING_BYTES = 1_000_000_000;
-const MEMORY_CHECK_MS = 100;
 
 /**
  * The text of a PDF (by page), a Word file (tables as rows) or a workbook (each sheet as CSV). Rejects with a
@@ -89,39 +85,4 @@ export function cellText(cell: SheetCell | undefined): string {
 function csvField(cell: SheetCell): string {
   const text = cellText(cell);
   return /[",\n]/.test(text) ? `"${text.replaceAll('"', '""')}"` : text;
-}
-
-/**
- * Makes one call to a library in a thread of its own. A hostile file then cannot stall the chats or fill the memory,
- * and the library is unloaded afterwards.
- */
-async function parseApart<Parsed>(name: string, call: string, bytes: Uint8Array, signal?: AbortSignal) {
-  const url = pathToFileURL(createRequire(import.meta.url).resolve(name)).href;
-  const program = `
-    const { parentPort, workerData: { url, bytes } } = require("node:worker_threads");
-    let warnings = "";
-    console.log = console.warn = (...words) => (warnings += words.join(" "));
-    import(url).then((library) => library.${call}).then((parsed) => parentPort.postMessage({ parsed, warnings }));`;
-  const memoryBefore = process.memoryUsage.rss();
-  const worker = new Worker(program, {
-    eval: true,
-    execArgv: [],
-    workerData: { url, bytes: new Uint8Array(bytes) },
-  });
-  let watch: NodeJS.Timeout | undefined;
-  try {
-    return await new Promise<{ parsed: Parsed; warnings: string }>((resolve, reject) => {
-      worker.once("message", resolve).on("error", reject);
-      worker.once("exit", () => reject(new Error("its reader gave up")));
-      // Real time, whatever the core's clock says: memory fills in real time.
-      watch = setInterval(() => {
-        if (signal?.aborted) reject(new Refusal("Stopped before the document was read."));
-        if (process.memoryUsage.rss() - memoryBefore < MOST_PARSING_BYTES) return;
-        reject(new Refusal(`This document unpacks to over ${MOST_PARSING_BYTES / 1e9} GB, and was not read.`));
-      }, MEMORY_CHECK_MS);
-    });
-  } finally {
-    clearInterval(watch);
-    void worker.terminate();
-  }
 }

@@ -1,9 +1,13 @@
+import { createHash } from "node:crypto";
 import * as fs from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
+import { promisify } from "node:util";
 import { codeOf } from "../../core/errors.ts";
 import {
   atEntry,
+  isScratch,
   makeFolders,
+  namesIn,
   openFile,
   pinned,
   Refusal,
@@ -12,29 +16,52 @@ import {
 } from "../../safety/exact-path.ts";
 import { type Step, stampOf } from "./protocol.ts";
 
-const statsAt = (path: string) =>
-  fs.existsSync(dirname(path)) ? fs.lstatSync(path, { throwIfNoEntry: false }) : undefined;
+function statsAt(path: string): fs.Stats | undefined {
+  try {
+    return fs.lstatSync(path, { throwIfNoEntry: false });
+  } catch (error) {
+    if (codeOf(error) !== "ENOTDIR") throw error;
+    return undefined;
+  }
+}
 
 export const stampAt = (path: string) => stampOf(statsAt(path));
 
 export const pathsOf = (step: Step) => ("from" in step ? [step.from, step.path] : [step.path]);
 
-/** Whether a step that was under way at a kill had been made. Each is atomic, so the disk says. */
-export function wasMade(step: Step): boolean {
-  const isThere = statsAt(step.path) !== undefined;
+/** Clears up after a step that was under way at a kill, and says whether it stands made. */
+export async function recover(step: Step): Promise<boolean> {
+  const folder = dirname(step.path);
+  for (const name of namesIn(folder).filter(isScratch)) unlink(join(folder, name));
+  const stats = statsAt(step.path);
   switch (step.kind) {
     case "write":
-      return isThere && fs.readFileSync(step.path).toString("base64") === step.base64;
+      return stats?.isFile() === true && fs.readFileSync(step.path).toString("base64") === step.base64;
     case "move":
-      return isThere && !statsAt(step.from);
+      if (!stats) return false;
+      if (!statsAt(step.from)) return true;
+      // Between disks a move is a copy and then a removal. Where case is ignored, two names can be one file.
+      if (stampAt(step.from) === stampOf(stats) || (await contentOf(step.from)) !== (await contentOf(step.path)))
+        return false;
+      unlink(step.from);
+      return true;
     case "copy":
     case "add-folder":
-      return isThere;
+      return stats !== undefined;
     case "remove":
     case "remove-folder":
-      return !isThere;
+      return !stats;
   }
 }
+
+async function contentOf(path: string): Promise<string> {
+  if (statsAt(path)?.isSymbolicLink()) return `link ${fs.readlinkSync(path)}`;
+  const hash = createHash("sha256");
+  for await (const chunk of fs.createReadStream(path, { fd: openFile(path).fd })) hash.update(chunk);
+  return hash.digest("hex");
+}
+
+const unlink = (path: string) => atEntry(path, (name) => fs.unlinkSync(name));
 
 /** Makes one step, whole or not at all. */
 export async function make(step: Step): Promise<void> {
@@ -47,7 +74,7 @@ export async function make(step: Step): Promise<void> {
     case "remove-folder":
       return atEntry(path, (name) => fs.rmdirSync(name));
     case "remove":
-      return atEntry(path, (name) => fs.unlinkSync(name));
+      return unlink(path);
     case "copy":
       return copy(step.from, path);
     case "move":
@@ -55,8 +82,10 @@ export async function make(step: Step): Promise<void> {
         return rename(step.from, path);
       } catch (error) {
         if (codeOf(error) !== "EXDEV") throw error;
-        await copy(step.from, path);
-        return atEntry(step.from, (name) => fs.unlinkSync(name));
+        if (statsAt(step.from)?.isSymbolicLink())
+          atEntry(path, (name) => fs.symlinkSync(fs.readlinkSync(step.from), name));
+        else await copy(step.from, path);
+        return unlink(step.from);
       }
   }
 }
@@ -71,12 +100,17 @@ function rename(from: string, to: string): void {
 async function copy(from: string, to: string): Promise<void> {
   const { fd, stats } = openFile(from);
   const scratch = scratchBeside(to);
+  let target: number | undefined;
   try {
-    await fs.promises.copyFile(pinned(fd, from), scratch, fs.constants.COPYFILE_EXCL | fs.constants.COPYFILE_FICLONE);
-    fs.utimesSync(scratch, stats.atime, stats.mtime);
+    target = atEntry(scratch, (name) => fs.openSync(name, "wx", 0o600));
+    await fs.promises.copyFile(pinned(fd, from), pinned(target, scratch), fs.constants.COPYFILE_FICLONE);
+    fs.futimesSync(target, stats.atime, stats.mtime);
+    // The original may be removed next, and a power cut must not take both.
+    await promisify(fs.fsync)(target);
     rename(scratch, to);
   } finally {
     fs.closeSync(fd);
+    if (target !== undefined) fs.closeSync(target);
     fs.rmSync(scratch, { force: true });
   }
 }

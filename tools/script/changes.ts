@@ -21,14 +21,18 @@ export function changesOf({ steps, stamps }: Pick<Rehearsal, "steps" | "stamps">
     else if (!folders.delete(path)) folders.set(path, kind);
   }
 
-  const survivors = new Set([...files.values()].flatMap((file) => (file?.from && !file.isCopy ? file.from : [])));
+  // Where each real file ends up. One that is back at its own path has stayed, even if by way of a copy.
+  const heirs = new Map<string, string>();
+  for (const [path, file] of files) if (file?.from && !file.isCopy) heirs.set(file.from, path);
+  for (const [path, file] of files) if (file?.from === path) heirs.set(path, path);
   const changes = [...files].flatMap(([path, file]): Change[] => {
-    const gone: Change[] = stamps[path] && !survivors.has(path) ? [{ kind: "delete", path }] : [];
+    const gone: Change[] = stamps[path] && !heirs.has(path) ? [{ kind: "delete", path }] : [];
     if (!file) return gone;
-    const { from, base64, isCopy } = file;
-    const moved: Change[] = from && from !== path ? [{ kind: isCopy ? "copy" : "move", path, from }] : [];
+    const { from, base64 } = file;
+    const isHeir = from !== undefined && heirs.get(from) === path;
+    const moved: Change[] = from && from !== path ? [{ kind: isHeir ? "move" : "copy", path, from }] : [];
     if (base64 === undefined) return [...gone, ...moved];
-    return from && !isCopy
+    return isHeir
       ? [...gone, ...moved, { kind: "edit", path, base64, from }]
       : [...gone, { kind: "create", path, base64 }];
   });

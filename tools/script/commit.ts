@@ -1,15 +1,16 @@
 import { setImmediate } from "node:timers/promises";
 import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
+import { pacer } from "../../core/pacer.ts";
 import { shortPath } from "../../core/paths.ts";
 import type { Changes } from "../../runner/confinement.ts";
 import type { Effect } from "../../runner/tool.ts";
-import { make, pathsOf, stampAt, wasMade } from "./apply.ts";
+import { make, pathsOf, recover, stampAt } from "./apply.ts";
 import type { Step } from "./protocol.ts";
 import type { ScriptStore, StoredScript } from "./store.ts";
 
-/** The chat gets a turn after this many steps. */
-const STEPS_AT_A_TIME = 20;
+/** The chat gets a turn after this long, however slow the disk. */
+const TURN_MS = 20;
 
 export interface Committer extends Pick<Changes, "before" | "after"> {
   core: Core;
@@ -21,38 +22,52 @@ export function effectsOf(steps: readonly Step[]): Effect[] {
   const read = steps.flatMap((step) => ("from" in step ? step.from : []));
   const written = steps.flatMap((step) => (step.kind === "copy" ? step.path : pathsOf(step)));
   return [
-    ...Array.from(new Set(read), (path) => ({ kind: "read" as const, path })),
-    ...Array.from(new Set(written), (path) => ({ kind: "write" as const, path })),
+    ...Array.from(new Set(read), (path) => ({ kind: "read" as const, path, isEntry: true })),
+    ...Array.from(new Set(written), (path) => ({ kind: "write" as const, path, isEntry: true })),
   ];
 }
 
 /**
  * Gives the real files a rehearsal's changes, unless a file that it depends on has changed since. Each step is counted
- * as it is made, so after a kill the same call goes on from the next.
+ * as it is made, so after a kill the same call goes on from the next. `signal` stops it between two steps.
  */
-export async function commit({ core, store, before, after }: Committer, script: StoredScript): Promise<void> {
+export async function commit(
+  { core, store, before, after }: Committer,
+  script: StoredScript,
+  signal?: AbortSignal,
+): Promise<void> {
   const { steps, stamps } = script.rehearsal;
-  const underWay = script.state === "applying" ? steps[script.made] : undefined;
-  const first = script.made + (underWay && wasMade(underWay) ? 1 : 0);
-  const effects = effectsOf(steps.slice(first));
+  const effects = effectsOf(steps.slice(script.made));
   await before(effects, script.scope);
   try {
-    const ours = new Set(steps.slice(0, first).flatMap(pathsOf));
-    const ofFiles = steps.flatMap((step) => (step.kind.endsWith("folder") ? [] : pathsOf(step)));
-    const stale = [...new Set([...Object.keys(stamps), ...ofFiles])].find(
-      (path) => !ours.has(path) && stampAt(path) !== (stamps[path] ?? ""),
-    );
-    if (stale) return store.update(script, { state: "stale", made: first, error: shortPath(stale, core.workspace) });
+    const underWay = script.state === "applying" ? steps[script.made] : undefined;
+    if (underWay && (await recover(underWay))) store.update(script, { made: script.made + 1 });
+    const ours = new Set(steps.slice(0, script.made).flatMap(pathsOf));
+    const isStale = (path: string) => !ours.has(path) && stampAt(path) !== (stamps[path] ?? "");
+    const giveUpAt = (path: string) => store.update(script, { state: "stale", error: shortPath(path, core.workspace) });
+    const pace = pacer();
+    for (const path of script.made < steps.length ? new Set([...Object.keys(stamps), ...steps.flatMap(pathsOf)]) : []) {
+      if (isStale(path)) return giveUpAt(path);
+      await pace();
+    }
 
-    core.db.durably(() => store.update(script, { state: "applying", made: first }));
-    for (const step of steps.slice(first)) {
+    core.db.durably(() => store.update(script, { state: "applying" }));
+    let turnStartedAt = performance.now();
+    for (const step of steps.slice(script.made)) {
+      if (signal?.aborted) throw new Error("the work was stopped.");
+      // Many steps take a while, and the owner may save a file meanwhile.
+      const stale = pathsOf(step).find(isStale);
+      if (stale) return giveUpAt(stale);
       await make(step);
       store.update(script, { made: script.made + 1 });
-      if (script.made % STEPS_AT_A_TIME === 0) await setImmediate();
+      for (const path of pathsOf(step)) ours.add(path);
+      if (performance.now() - turnStartedAt < TURN_MS) continue;
+      await setImmediate();
+      turnStartedAt = performance.now();
     }
     store.update(script, { state: "applied" });
   } catch (error) {
-    const path = shortPath(steps[script.made]?.path ?? "", core.workspace);
+    const path = shortPath(steps[script.made]?.path ?? core.workspace, core.workspace);
     store.update(script, { state: "broken", error: `${path}: ${messageOf(error).replace(/, \w+ '.*/s, "")}` });
   } finally {
     after(effects, script.scope);

@@ -1,10 +1,11 @@
 import { isUtf8 } from "node:buffer";
 import { readdirSync } from "node:fs";
 import { basename, dirname } from "node:path";
-import { isWithin, shortPath } from "../../core/paths.ts";
+import { shortPath } from "../../core/paths.ts";
 import { headOf } from "../../core/tokens.ts";
 import { block, code, type Lang } from "../../core/wording/line.ts";
 import { type Share, scriptLines, type Verb } from "../../core/wording/scripts.ts";
+import { foldersAbove } from "../../safety/gate/places.ts";
 import type { Change } from "./changes.ts";
 
 const VERBS: Verb[] = ["delete", "edit", "move", "rename", "copy", "create"];
@@ -35,9 +36,11 @@ export function describeChanges(changes: readonly Change[], as: keyof typeof NAM
     const share = isMade || verb === "create" ? { count: some.length } : shareOf(some, workspace);
     return some.length > 0 ? lineOf(scriptLines.files(verb, isMade, share)[lang], some) : [];
   });
+  const implied = foldersAbove(changes.map(({ path }) => path));
   const ofFolders = (["add-folder", "remove-folder"] as const).flatMap((kind) => {
-    const isImplied = ({ path }: Change) => changes.some((other) => other.path !== path && isWithin(other.path, path));
-    const some = changes.filter((change) => change.kind === kind && (kind === "remove-folder" || !isImplied(change)));
+    const some = changes.filter(
+      (change) => change.kind === kind && (kind === "remove-folder" || !implied.has(change.path)),
+    );
     const heading = scriptLines.folders(kind === "add-folder" ? "create" : "delete", isMade, some.length);
     return some.length > 0 ? lineOf(heading[lang], some) : [];
   });

@@ -28,10 +28,12 @@ export interface ItemQuestion {
 
 export const keyOf = ({ question, text, yesOrNo }: ItemQuestion) => JSON.stringify([question, text, yesOrNo]);
 
+/** The process removes this once it has read it, which shows that it started. */
 export const ORDER_FILE = "order.json";
 export const RESULT_FILE = "result.json";
 
 export const LIMITS = { seconds: 60, steps: 20_000, writtenBytes: 50e6, printedCharacters: 200_000, questions: 120 };
 
-/** Tells one version of a file from another, and survives a rename. Empty when there is no file. */
-export const stampOf = (stats: Stats | undefined) => (stats ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "");
+/** Tells one version of a file from another, and survives a rename. Empty for a folder, or for nothing. */
+export const stampOf = (stats: Stats | undefined) =>
+  stats && !stats.isDirectory() ? `${stats.ino} ${stats.size} ${stats.mtimeMs}` : "";

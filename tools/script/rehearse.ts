@@ -4,7 +4,9 @@ import { isAbsolute, join, resolve } from "node:path";
 import * as z from "zod";
 import type { Core } from "../../core/core.ts";
 import { messageOf } from "../../core/errors.ts";
+import { pacer } from "../../core/pacer.ts";
 import { packageRoot } from "../../core/package-root.ts";
+import { shortPath } from "../../core/paths.ts";
 import { SECOND_MS } from "../../core/time.ts";
 import type { Confinement } from "../../runner/confinement.ts";
 import type { Scope } from "../../runner/scope.ts";
@@ -13,6 +15,8 @@ import { shellWord } from "../../safety/sandbox/session.ts";
 import { type ItemQuestion, keyOf, LIMITS, ORDER_FILE, type Order, RESULT_FILE, type Step } from "./protocol.ts";
 
 const HEAP_MB = 1024;
+/** Buffers lie outside the heap. Only Linux enforces this. */
+const MEMORY_MB = 4096;
 /** Each pass can ask what depends on the last one's answers. */
 const MOST_PASSES = 4;
 
@@ -36,11 +40,16 @@ const ranSchema = z.object({
   questions: z.array(z.object({ question: z.string(), text: z.string(), yesOrNo: z.boolean() })),
 });
 
+/** The paths that a job read or changed, asked for, and listed or passed over. */
+const reachSchema = z.object({ used: z.array(path), named: z.array(path), met: z.array(path) });
+
 /** What a script printed, and what it would change. */
 export type Rehearsal = Omit<z.infer<typeof ranSchema>, "failure" | "questions">;
 
 /** `unavailable` is no fault of the script's: there is no sandbox, or the owner's rules forbid it. */
 export type Failure = { kind: "failed" | "unavailable"; error: string; missing?: string };
+
+const failure = (error: string): Failure => ({ kind: "failed", error });
 
 export interface Setting {
   scope: Scope;
@@ -52,7 +61,7 @@ export interface Setting {
 export class Rehearser {
   constructor(
     private readonly core: Core,
-    private readonly confinement: Pick<Confinement, "run" | "scratchFolder">,
+    private readonly confinement: Pick<Confinement, "run" | "scratchFolder" | "mayRead" | "ruleOn">,
   ) {}
 
   /** `answer` gives the model's answer to a question about one item, or undefined when there is none to be had. */
@@ -61,27 +70,37 @@ export class Rehearser {
     setting: Setting,
     answer: (question: ItemQuestion) => Promise<string | undefined>,
   ): Promise<{ kind: "rehearsed"; rehearsal: Rehearsal } | Failure> {
+    const { secrets } = this.core;
     const answers: Record<string, string> = {};
     for (let pass = 0; pass < MOST_PASSES; pass++) {
       const result = await this.run({ kind: "run", code, answers }, ranSchema, setting);
       if (result.kind !== "ran") return result;
-      const { failure, questions, ...rehearsal } = result.value;
-      if (questions.length === 0) return failure ? { kind: "failed", ...failure } : { kind: "rehearsed", rehearsal };
+      const { failure: thrown, questions, ...rehearsal } = result.value;
+      for (const path of result.leftOut)
+        rehearsal.notes.push(`${this.#show(path)} is closed to scripts, and was left out.`);
+      if (questions.length === 0) return thrown ? { kind: "failed", ...thrown } : { kind: "rehearsed", rehearsal };
       if (Object.keys(answers).length + questions.length > LIMITS.questions) break;
       for (const question of questions) {
-        const said = await answer(question);
-        if (said === undefined) return { kind: "failed", error: "The model did not answer the script's question." };
+        const said = await answer({
+          ...question,
+          question: secrets.mask(question.question),
+          text: secrets.mask(question.text),
+        });
+        if (said === undefined) return failure("The model did not answer the script's question.");
         answers[keyOf(question)] = said;
       }
     }
-    return { kind: "failed", error: `A script may ask the model ${LIMITS.questions} questions at most.` };
+    return failure(`A script may ask the model ${LIMITS.questions} questions at most.`);
   }
 
   async run<Value>(
     job: Order["job"],
     schema: z.ZodType<Value>,
     { scope, signal, after = [] }: Setting,
-  ): Promise<{ kind: "ran"; value: Value } | Failure> {
+  ): Promise<{ kind: "ran"; value: Value; leftOut: string[] } | Failure> {
+    // The rules on `shell` are the confinement's to apply. Nobody can be asked from here, so an `ask` rule refuses too.
+    if (this.confinement.ruleOn("script") === "deny" || this.confinement.ruleOn("read_file"))
+      return { kind: "unavailable", error: "The owner's rules do not let a script read files." };
     const { workspace, paths, clock } = this.core;
     const folder = this.confinement.scratchFolder();
     const late = new AbortController();
@@ -90,21 +109,43 @@ export class Rehearser {
       const order: Order = { workspace, userHome: paths.userHome, now: clock.now(), after, job };
       await writeFile(join(folder, ORDER_FILE), JSON.stringify(order));
       const words = [process.execPath, `--max-old-space-size=${HEAP_MB}`, join(packageRoot, "dist/script.js"), folder];
-      const command = words.map(shellWord).join(" ");
+      const limits = `ulimit -c 0; ulimit -d ${MEMORY_MB * 1024}`;
+      const command = `${limits}; ${words.map(shellWord).join(" ")} >/dev/null 2>&1`;
       const ended = await this.confinement.run("check", command, scope, AbortSignal.any([signal, late.signal]), folder);
-      if (late.signal.aborted) return { kind: "failed", error: `It was still running after ${LIMITS.seconds} s.` };
+      if (signal.aborted) return failure("It was stopped.");
+      if (late.signal.aborted) return failure(`It was still running after ${LIMITS.seconds} s.`);
+      if (existsSync(join(folder, ORDER_FILE)))
+        return { kind: "unavailable", error: `No script can run here. ${ended.output}`.trim() };
       const file = join(folder, RESULT_FILE);
-      if (ended.kind === "passed" && existsSync(file)) {
-        const bytes = readWhole(file, LIMITS.writtenBytes * 1.5);
-        return { kind: "ran", value: schema.parse(JSON.parse(bytes.toString())) };
-      }
-      if (ended.kind === "unrunnable" && !signal.aborted) return { kind: "unavailable", error: ended.output };
-      return { kind: "failed", error: `It ended with no result, or ran out of its ${HEAP_MB} MB of memory.` };
+      if (!existsSync(file)) return failure(`It ended with no result, or ran out of its ${HEAP_MB} MB of memory.`);
+      if (ended.kind !== "passed") return failure("It tried to reach the network, which a script cannot do.");
+
+      const text = readWhole(file, LIMITS.writtenBytes * 2).toString();
+      const { value, reach } = z.object({ value: schema, reach: reachSchema }).parse(JSON.parse(text));
+      // The sandbox shows a hidden folder as empty, and misses a secret file where it has not searched for one.
+      const [closed] = await this.#closedAmong(job.kind === "run" ? [...reach.named, ...reach.used] : reach.used);
+      if (closed)
+        return failure(
+          `${this.#show(closed)} is closed to scripts: it may hold secrets, or the owner has a rule on it.`,
+        );
+      return { kind: "ran", value, leftOut: await this.#closedAmong(reach.met) };
     } catch (error) {
-      return { kind: "failed", error: `Its result could not be read: ${messageOf(error).slice(0, 200)}` };
+      return failure(`Its result could not be read: ${messageOf(error).slice(0, 200)}`);
     } finally {
       cancel();
       await rm(folder, { recursive: true, force: true }).catch(() => {});
     }
   }
+
+  async #closedAmong(paths: readonly string[]): Promise<string[]> {
+    const closed: string[] = [];
+    const pace = pacer();
+    for (const path of new Set(paths)) {
+      if (!this.confinement.mayRead(path)) closed.push(path);
+      await pace();
+    }
+    return closed;
+  }
+
+  #show = (path: string) => shortPath(path, this.core.workspace);
 }

@@ -1,4 +1,5 @@
 import type { Core } from "../../core/core.ts";
+import type { SqlValue } from "../../core/database.ts";
 import { DAY_MS } from "../../core/time.ts";
 import type { Scope } from "../../runner/scope.ts";
 import type { Rehearsal } from "./rehearse.ts";
@@ -29,7 +30,7 @@ export class ScriptStore {
       `CREATE TABLE scripts (
          id INTEGER PRIMARY KEY AUTOINCREMENT, work TEXT NOT NULL, code TEXT NOT NULL, scope TEXT NOT NULL,
          unsure INTEGER NOT NULL, state TEXT NOT NULL DEFAULT 'ready', made INTEGER NOT NULL DEFAULT 0,
-         error TEXT NOT NULL DEFAULT '', stored_at INTEGER NOT NULL
+         error TEXT NOT NULL DEFAULT '', stored_at INTEGER NOT NULL, call INTEGER
        ) STRICT;
        CREATE INDEX scripts_by_work ON scripts (work);
        CREATE TABLE rehearsals (
@@ -54,6 +55,15 @@ export class ScriptStore {
     return this.#where("work = ? AND code = ? ORDER BY id DESC LIMIT 1", work, code)[0];
   }
 
+  /** Ties it to the journal's call that is to make its changes. */
+  assign({ id }: StoredScript, call: number | undefined): void {
+    this.core.db.run("UPDATE scripts SET call = ? WHERE id = ?", call ?? null, id);
+  }
+
+  ofCall(work: string, call: number | undefined): StoredScript | undefined {
+    return this.#where("work = ? AND call = ?", work, call ?? null)[0];
+  }
+
   interrupted(): StoredScript[] {
     return this.#where("state = 'applying'");
   }
@@ -62,9 +72,17 @@ export class ScriptStore {
     const { state, made, error, unsure, id } = Object.assign(script, change);
     const sql = "UPDATE scripts SET state = ?, made = ?, error = ?, unsure = ? WHERE id = ?";
     this.core.db.run(sql, state, made, error, +unsure, id);
+    if (change.state && state !== "ready" && state !== "applying") this.#dropContents(script);
   }
 
-  #where(condition: string, ...values: string[]): StoredScript[] {
+  /** Once it has ended, only its receipt is needed, and that names the files without their contents. */
+  #dropContents({ id, rehearsal }: StoredScript): void {
+    const steps = rehearsal.steps.map((step) => (step.kind === "write" ? { ...step, base64: "" } : step));
+    const kept = JSON.stringify({ ...rehearsal, steps, documents: {} });
+    this.core.db.run("UPDATE rehearsals SET rehearsal = ? WHERE id = ?", kept, id);
+  }
+
+  #where(condition: string, ...values: SqlValue[]): StoredScript[] {
     const sql = `SELECT id, scope, rehearsal, unsure, state, made, error FROM scripts JOIN rehearsals USING (id)`;
     return this.core.db.all<Row>(`${sql} WHERE ${condition}`, ...values).map((row) => {
       return { ...row, scope: JSON.parse(row.scope), rehearsal: JSON.parse(row.rehearsal), unsure: row.unsure === 1 };

@@ -10,6 +10,7 @@ import {
   succeeded,
   type Tool,
   type ToolContext,
+  type ToolDone,
   type ToolResult,
 } from "../../runner/tool.ts";
 import { changesOf } from "./changes.ts";
@@ -25,6 +26,10 @@ export const SCRIPT = "script";
 const MORE_HELPERS =
   "Also: readTable(path, {sheet, dates: 'dmy'|'mdy'}), readLines, exists, append, copy, rename, sumOf(list, key), " +
   "sumBy(list, key, amount), countBy, sortBy(list, key, 'desc'), uniqueBy, isTrue(question, item). No await is needed.";
+
+/** A script that fails leaves no steps to show what it set out to do. This decides only what its receipt says. */
+const CHANGING_CALL =
+  /\b(?:save|append|replaceIn|move|copy|rename|remove|makeFolder|(?:(?:write|append|copy)File|mkdir|rename|unlink|rm)(?:Sync)?)\s*[()]/;
 
 interface Parts extends Committer {
   gate: Gate;
@@ -46,40 +51,53 @@ export const madeBy = ({ rehearsal, made }: StoredScript) =>
 export function scriptTool(parts: Parts): Tool {
   const { core, store, gate, rehearser } = parts;
 
+  /** Takes a rehearsed script past the gate and the owner, with one question at most, and makes its changes. */
   async function finish(script: StoredScript, code: string, context: ToolContext): Promise<ToolResult> {
-    const { steps, printed, notes } = script.rehearsal;
-    const { lang } = context.scope;
-    if (steps.length > 0) {
-      const preview = () => describeChanges(changesOf(script.rehearsal), "preview", core.workspace, lang);
-      if (script.unsure) {
-        const options = [
-          { label: scriptLines.apply[lang], value: "once", words: ANSWER_WORDS.once },
-          { label: scriptLines.leave[lang], value: "no", words: ANSWER_WORDS.no },
-        ];
-        const text = core.secrets.mask(paragraphs(scriptLines.preview[lang], preview()));
-        return { kind: "ask", question: { text, options, open: false, subject: { code } } };
-      }
-      const ruling = await gate.check(SCRIPT, effectsOf(steps), context);
-      if (ruling.kind === "ask") {
-        const approval = ruling.question;
-        const text = core.secrets.mask(paragraphs(approval.text, preview()));
-        return { kind: "ask", question: { ...approval, text, subject: { code, approval } } };
-      }
-      if (ruling.kind === "deny") {
-        store.update(script, { state: "declined", error: ruling.reason });
-        return failed(`Nothing was changed. ${ruling.reason}`);
-      }
-      if (context.signal.aborted) return failed("Nothing was changed.");
-      await commit(parts, script);
-    } else store.update(script, { state: "applied" });
+    const { steps } = script.rehearsal;
+    if (script.state !== "ready") return resultOf(script);
+    store.assign(script, context.call);
+    if (steps.length === 0) {
+      store.update(script, { state: "applied" });
+      return resultOf(script);
+    }
+    const ruling = await gate.check(SCRIPT, effectsOf(steps), context);
+    if (ruling.kind === "deny") store.update(script, { state: "declined", error: ruling.reason });
+    else if (ruling.kind === "ask") return { kind: "ask", question: questionOn(script, code, ruling.question) };
+    else if (script.unsure) return { kind: "ask", question: questionOn(script, code) };
+    else await commit(parts, script, context.signal);
+    return resultOf(script);
+  }
 
+  function questionOn(
+    { rehearsal, unsure, scope: { lang } }: StoredScript,
+    code: string,
+    approval?: Question,
+  ): Question {
+    const preview = describeChanges(changesOf(rehearsal), "preview", core.workspace, lang);
+    const texts = unsure ? [scriptLines.preview[lang], preview, approval?.text ?? ""] : [approval?.text ?? "", preview];
+    const options = approval?.options ?? [
+      { label: scriptLines.apply[lang], value: "once", words: ANSWER_WORDS.once },
+      { label: scriptLines.leave[lang], value: "no", words: ANSWER_WORDS.no },
+    ];
+    return { text: core.secrets.mask(paragraphs(...texts)), options, open: false, subject: { code, approval } };
+  }
+
+  function resultOf(script: StoredScript): ToolDone {
+    const { state, error, rehearsal } = script;
+    const intent = rehearsal.steps.length > 0 ? "change" : "look";
     const changes = madeBy(script);
     const receipt = describeChanges(changes, "receipt", core.workspace, "en");
-    const paths = [...changes.map(({ path }) => path), ...script.rehearsal.seen];
-    if (script.state === "applied")
-      return succeeded(paragraphs(printed.join("\n"), receipt, notes.join("\n")), { paths });
-    const why = script.state === "stale" ? `${script.error} changed meanwhile.` : `Stopped at ${script.error}`;
-    return failed(paragraphs(why, receipt || "Nothing was changed."));
+    if (state === "applied") {
+      const paths = [...changes.map(({ path }) => path), ...rehearsal.seen];
+      return succeeded(paragraphs(rehearsal.printed.join("\n"), receipt, rehearsal.notes.join("\n")), {
+        paths,
+        intent,
+      });
+    }
+    const refusal = error || "The owner said no. Do not try another way.";
+    const why =
+      state === "declined" ? refusal : state === "stale" ? `${error} changed meanwhile.` : `Stopped at ${error}`;
+    return { ...failed(paragraphs(why, receipt || "Nothing was changed.")), intent };
   }
 
   return defineTool({
@@ -87,7 +105,7 @@ export function scriptTool(parts: Parts): Tool {
       name: SCRIPT,
       description:
         "Run JavaScript for any counting, sums, dates or bulk file changes. Sync helpers: readTable(csv|xlsx)→typed rows, " +
-        "listFiles(dir)→{path,name,size,date}[], readText(any document), save(path,text|rows), move, remove, " +
+        "listFiles(dir)→{path,name,size,date}[], readText(any document), save(path,text|rows), move(path,to), remove(path), " +
         "ask(question,text), print.",
       example: { code: 'print(sumOf(readTable("costs.csv"), "amount"))' },
       aliases: ["run_script", "javascript", "js", "run_code", "code"],
@@ -95,27 +113,31 @@ export function scriptTool(parts: Parts): Tool {
     },
     input: z.object({ code: z.string().min(1) }),
     effects: () => [],
+    resumes: true,
 
     async run({ code }, context) {
-      const { scope, signal } = context;
-      const rehearsed = store.find(scope.work, code);
-      if (rehearsed?.state === "ready") return finish(rehearsed, code, context);
+      const { scope, signal, call } = context;
+      const own = store.ofCall(scope.work, call);
+      const rehearsed = own ?? store.find(scope.work, code);
+      if (rehearsed && (own || rehearsed.state === "ready")) return finish(rehearsed, code, context);
       const result = await rehearser.rehearse(code, { scope, signal }, (question) => parts.answer(question, context));
       if (result.kind === "rehearsed") return finish(store.add(scope, code, result.rehearsal, false), code, context);
-      return failed(`Nothing was changed. ${result.error}${result.kind === "failed" ? `\n${MORE_HELPERS}` : ""}`);
+      const text = `Nothing was changed. ${result.error}${result.kind === "failed" ? `\n${MORE_HELPERS}` : ""}`;
+      return { ...failed(text), intent: CHANGING_CALL.test(code) ? "change" : "look" };
     },
 
     async answered(answer, question, context) {
       const { code, approval } = subjectSchema.parse(question.subject);
-      const script = store.find(context.scope.work, code);
-      if (script?.state !== "ready") return failed("Nothing was changed: the rehearsal is too old. Run it again.");
-      if (approval) gate.settle(approval, answer, context.scope);
-      if (answer !== "no") {
-        store.update(script, { unsure: false });
-        return finish(script, code, context);
+      const script = store.ofCall(context.scope.work, context.call);
+      if (!script)
+        return { ...failed("Nothing was changed: the rehearsal is too old. Run it again."), intent: "change" };
+      if (script.state === "ready") {
+        core.db.transaction(() => {
+          if (approval) gate.settle(approval, answer, context.scope);
+          store.update(script, answer === "no" ? { state: "declined" } : { unsure: false });
+        });
       }
-      store.update(script, { state: "declined" });
-      return failed("The owner said no, and nothing was changed. Do not try another way.");
+      return finish(script, code, context);
     },
   });
 }

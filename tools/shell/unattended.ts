@@ -96,6 +96,12 @@ export function openConfinement({ core, files, grants, gate, sandbox, commands }
     settle: (question, answer, scope) => gate.settle(question, answer, scope),
     mayRead: (path) => files.mayRead(path),
 
+    ruleOn(tool) {
+      const policy = files.current();
+      const [demand] = policy.kind === "broken" ? [] : toolDemands(policy, tool);
+      return demand && (demand.kind === "refusal" ? "deny" : "ask");
+    },
+
     writableFolders({ work }) {
       const granted = grants.of(work).filter(({ kind, answer }) => kind === "folder" && answer !== "no");
       return [...new Set([core.workspace, ...granted.map(({ subject }) => subject).filter(isFolder)])];

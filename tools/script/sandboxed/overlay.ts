@@ -5,8 +5,17 @@ import { isWithin, resolvePath, shortPath } from "../../../core/paths.ts";
 import { realPath } from "../../../safety/exact-path.ts";
 import { LIMITS, type Order, type Step, stampOf } from "../protocol.ts";
 
-/** `source` is the real file that it stands for, until it has `bytes` of its own. */
-type Entry = { kind: "folder" } | { kind: "file" | "link"; source: string; bytes?: Buffer; size: number; time: number };
+/** `source` is the real file that it stands for, until it has `bytes` of its own. A hidden file is a `device` here. */
+type Entry =
+  | { kind: "folder" }
+  | {
+      kind: "file" | "link" | "device";
+      source: string;
+      bytes?: Buffer;
+      size: number;
+      time: number;
+      readOnly?: boolean;
+    };
 
 const MOST_READ_BYTES = 200e6;
 
@@ -27,6 +36,12 @@ export class Overlay {
   readonly stamps: Record<string, string> = {};
   /** Every file that was read, and every folder that was listed. */
   readonly seen = new Set<string>();
+  /** Every path that was asked for, and every device that was come across: Legwork knows which of them are hidden. */
+  readonly named = new Set<string>();
+  readonly devices = new Set<string>();
+  /** Where a link was or now is. Paths are resolved on the real disk, which knows nothing of that. */
+  readonly #movedLinks = new Set<string>();
+  #writtenBytes = 0;
   /** By folder and name. Null hides a real entry. */
   readonly #changed = new Map<string, Map<string, Entry | null>>();
   /** A file's last write, while no later step has touched it. */
@@ -42,7 +57,11 @@ export class Overlay {
   locate(written: string, follow = true): string {
     const path = resolvePath(written, this.order.workspace, this.order.userHome);
     const entry = join(realPath(dirname(path)), basename(path));
-    return follow && this.entry(entry)?.kind === "link" ? realPath(entry) : entry;
+    const isFollowed = follow && this.entry(entry)?.kind === "link";
+    for (const way of [dirname(path), isFollowed ? entry : dirname(entry)]) this.#checkWay(way);
+    const found = isFollowed ? realPath(entry) : entry;
+    this.named.add(found);
+    return found;
   }
 
   show = (path: string) => shortPath(path, this.order.workspace);
@@ -53,7 +72,9 @@ export class Overlay {
     const stats = statsOf(path);
     if (!stats) return undefined;
     if (stats.isDirectory()) return { kind: "folder" };
-    return { kind: stats.isFile() ? "file" : "link", source: path, size: stats.size, time: stats.mtimeMs };
+    const kind = stats.isFile() ? "file" : stats.isSymbolicLink() ? "link" : "device";
+    if (kind === "device") this.devices.add(path);
+    return { kind, source: path, size: stats.size, time: stats.mtimeMs, readOnly: !(stats.mode & 0o200) };
   }
 
   existing(path: string): Entry {
@@ -85,6 +106,11 @@ export class Overlay {
     if (old && old.kind !== "file") throw new Error(`${this.show(path)} is a folder. Give a file's name.`);
     if (old && !this.seen.has(path)) throw new Error(`${this.show(path)} exists. Read it first, or use append.`);
     if (old && this.read(path).equals(bytes)) return;
+    if (old?.readOnly) throw new Error(`${this.show(path)} is read-only.`);
+    const replaced = this.#lastWrites.has(path) ? (old?.size ?? 0) : 0;
+    const total = this.#writtenBytes + bytes.length - replaced;
+    if (total > LIMITS.writtenBytes) throw new Error(`A script may write at most ${LIMITS.writtenBytes / 1e6} MB.`);
+    this.#writtenBytes = total;
     this.addFolder(dirname(path));
     this.seen.add(path);
     this.#take({ kind: "write", path, base64: bytes.toString("base64") });
@@ -96,13 +122,17 @@ export class Overlay {
     if (from === path) return;
     if (entry.kind === "folder") {
       if (isWithin(path, from)) throw new Error(`${this.show(from)} cannot go inside itself.`);
+      if (kind === "move" && isWithin(this.order.workspace, from))
+        throw new Error("The workspace itself cannot be moved.");
       this.addFolder(path);
       for (const name of this.list(from)) this.transfer(kind, join(from, name), join(path, name));
-      if (kind === "move") this.#take({ kind: "remove-folder", path: from });
+      // Merged into its parent, it takes in what its subfolder of the same name held.
+      if (kind === "move" && this.#namesIn(from).length === 0) this.#take({ kind: "remove-folder", path: from });
       return;
     }
     if (this.entry(path)) throw new Error(`${this.show(path)} exists, and is not replaced. Choose another name.`);
-    if (kind === "copy" && entry.kind === "link") throw new Error(`${this.show(from)} is a link, and is not copied.`);
+    if (kind === "copy" && entry.kind !== "file")
+      throw new Error(`${this.show(from)} is a ${entry.kind}, and is not copied.`);
     this.addFolder(dirname(path));
     this.#take({ kind, from, path });
   }
@@ -118,6 +148,7 @@ export class Overlay {
     const entry = this.entry(path);
     if (entry?.kind === "folder") return;
     if (entry) throw new Error(`${this.show(path)} is a file, not a folder.`);
+    this.#checkWay(path);
     this.addFolder(dirname(path));
     this.#take({ kind: "add-folder", path });
   }
@@ -143,7 +174,15 @@ export class Overlay {
     if (this.steps.push(step) > LIMITS.steps) throw new Error(`A script may make at most ${LIMITS.steps} changes.`);
   }
 
+  #checkWay(folder: string): void {
+    for (let up = folder; this.#movedLinks.size > 0 && up !== dirname(up); up = dirname(up)) {
+      if (this.#movedLinks.has(up))
+        throw new Error(`${this.show(up)} is a link that this script has moved or removed.`);
+    }
+  }
+
   #set(path: string, entry: Entry | null): void {
+    if (entry?.kind === "link" || this.entry(path)?.kind === "link") this.#movedLinks.add(path);
     const names = this.#changed.get(dirname(path)) ?? new Map();
     this.#changed.set(dirname(path), names.set(basename(path), entry));
   }
