@@ -66,8 +66,9 @@ export class Lane {
     if (request.tier === "main" || this.queue.load.running === 0) this.queue.slots = offer.slots;
 
     const party = { grok: this.route === "grok" };
+    const mayThink = request.tier === "main" && !request.noThinking;
     for (let tries = 1; ; tries++) {
-      const thinking = tries === 1 && request.tier === "main" && this.parts.core.settings.get("LEGWORK_THINKING");
+      const thinking = tries === 1 && mayThink && this.parts.core.settings.get("LEGWORK_THINKING");
       const result = await this.#queued(varied(request, tries), offer, thinking);
       const isUnusable =
         result.kind === "empty" || (result.kind === "model-failed" && result.failure.kind === "garbled");

@@ -45,10 +45,12 @@ export interface ModelRequest {
   tools: readonly ToolSpec[];
   /** Makes this a decision: the reply is JSON of this shape, and `tools` are sent only to keep the cached prefix. */
   schema?: { name: string; json: Record<string, unknown> };
-  /** The reply must call one of these tools. A local server is held to that by a schema. */
+  /** The reply must call one of these tools. A local model is held to that by a schema. */
   mustCall?: readonly string[];
   /** Nothing after this text is wanted. It only saves tokens, so a provider may write on. */
   stop?: string;
+  /** Thinking stays off whatever the setting, as it would use up a small `maxTokens`. */
+  noThinking?: boolean;
   temperature: number;
   maxTokens?: number;
   /** Sends this call to Grok and nowhere else. It is ignored unless `canEscalate()`. */

@@ -72,6 +72,7 @@ await Promise.all([
   }),
   build({ ...asScript, entryPoints: ["cli/script.ts"], outfile: "dist/script.js" }),
   build({ ...forNode, entryPoints: ["cli/engine.ts"], outfile: "dist/engine.mjs", format: "esm" }),
+  build({ ...forNode, entryPoints: ["cli/parameters.ts"], outfile: "dist/parameters.mjs", format: "esm" }),
   build({
     entryPoints: ["app.tsx", "app.css", "index.html", "icon.svg"].map((file) => `tuning-page/web/${file}`),
     outdir: "dist/page",

@@ -28,8 +28,8 @@ export const models = {
     zh: "用於分流與摘要的模型。留空表示使用主要模型。",
   }),
   LOCAL_GUIDED: choice(["auto", "on", "off"], "auto", {
-    en: "Let code steer the local model's tool calls. auto does so when the server says it has under 4 billion weights.",
-    zh: "由程式引導本機模型的工具呼叫。auto 會在伺服器回報參數少於 40 億時啟用。",
+    en: "Let code steer the local model's tool calls. auto does so when it has under 4 billion weights.",
+    zh: "由程式引導本機模型的工具呼叫。auto 會在模型參數少於 40 億時啟用。",
   }),
   LOCAL_VISION_MODEL: text(undefined, {
     en: "A model that can see photos, if the main one cannot.",

@@ -41,6 +41,8 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
     const grammarEvaluationState = grammar && new library.LlamaGrammarEvaluationState({ model, grammar });
     const sampling = { temperature: order.temperature, grammarEvaluationState };
     const most = Math.min(order.maxTokens ?? room, room);
+    // A model may write the stop text while it thinks.
+    const stop = grammar ? undefined : (!order.thinking && order.stop) || RESULT_TAG;
     const written: number[] = [];
     let [text, decoded] = ["", 0];
     let finish: "stop" | "length" = "stop";
@@ -51,8 +53,8 @@ export async function loadEngine(options: EngineOptions): Promise<Engine> {
       if (!piece.endsWith(HALF_A_CHARACTER)) {
         [text, decoded] = [text + piece, written.length];
         onText(piece);
-        if (!grammar && piece.includes(">") && text.includes(RESULT_TAG)) {
-          text = text.slice(0, text.indexOf(RESULT_TAG));
+        if (stop && text.includes(stop, text.length - piece.length - stop.length)) {
+          text = text.slice(0, text.indexOf(stop));
           break;
         }
         // After the JSON, a grammar asks for blank lines that nobody needs.

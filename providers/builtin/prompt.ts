@@ -1,5 +1,5 @@
 import { isObject } from "../json.ts";
-import { inStyle, oneCallSchema, type ToolStyle } from "../local/tool-styles.ts";
+import { callSchemaFor, inStyle, type ToolStyle } from "../local/tool-styles.ts";
 import { alternate } from "../wire/turns.ts";
 import type { Order } from "./protocol.ts";
 
@@ -38,7 +38,7 @@ export function toolStyleOf(render: Render): ToolStyle {
 /** The text to continue, and the shape that the continuation is held to. */
 export function promptFor(render: Render, style: ToolStyle, order: Order): { text: string; shape: unknown } {
   const isConstrained = style === "constrained";
-  const schema = order.schema ?? (isConstrained && order.tools.length > 0 ? oneCallSchema(order.tools) : undefined);
+  const schema = order.schema ?? callSchemaFor(style, order.tools, order.mustCall);
   const text = fill(render, {
     messages: inStyle(style, order.messages, order.tools),
     tools: isConstrained ? [] : order.tools,

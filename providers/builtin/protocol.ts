@@ -8,7 +8,10 @@ export interface EngineOptions {
   threads: number | undefined;
 }
 
-export type Order = Pick<ProviderCall, "messages" | "tools" | "schema" | "temperature" | "maxTokens" | "thinking">;
+export type Order = Pick<
+  ProviderCall,
+  "messages" | "tools" | "schema" | "mustCall" | "stop" | "temperature" | "maxTokens" | "thinking"
+>;
 
 export type Outcome =
   | Omit<Completion, "model">

@@ -4,10 +4,12 @@ import type { Core } from "../../core/core.ts";
 import { MINUTE_MS } from "../../core/time.ts";
 import { builtinLines as lines } from "../../core/wording/builtin.ts";
 import { modelFailureLines } from "../../core/wording/models.ts";
+import { isGuided } from "../guided.ts";
 import { failed, type ModelFailed } from "../model.ts";
 import type { Offer, Provider, ProviderCall, ProviderResult } from "../provider.ts";
 import { imagesOf, inlineImages } from "../wire/images.ts";
 import { EngineProcess } from "./engine-process.ts";
+import { ParameterCounter } from "./parameters.ts";
 import type { EngineOptions } from "./protocol.ts";
 import { builtinInUse, engineEntry, isInstalled } from "./source.ts";
 
@@ -17,6 +19,7 @@ const RESTARTING = ["BUILTIN_MODEL", "BUILTIN_WINDOW", "BUILTIN_THREADS", "LOCAL
 export class BuiltinProvider implements Provider {
   readonly name = "builtin";
   readonly paid = false;
+  readonly #parameters = new ParameterCounter();
   #engine: EngineProcess | undefined;
   /** The settings changed after the engine started. A call under way still ends on the old ones. */
   #isStale = false;
@@ -33,11 +36,12 @@ export class BuiltinProvider implements Provider {
     const chosen = this.#choose();
     if (chosen.kind !== "chosen") return chosen;
     const window = (this.#isStale ? undefined : this.#engine?.window) ?? chosen.options.window;
-    return { kind: "offer", model: chosen.id, window, slots: 1, models: [chosen.id] };
+    const guided = isGuided(this.core, await this.#parameters.count(chosen.options.file));
+    return { kind: "offer", model: chosen.id, window, slots: 1, models: [chosen.id], guided };
   }
 
   async complete(call: ProviderCall): Promise<ProviderResult> {
-    const { tools, schema, temperature, maxTokens, thinking } = call;
+    const { tools, schema, mustCall, stop, temperature, maxTokens, thinking } = call;
     if (call.messages.some((message) => imagesOf(message).length > 0)) call.announce(lines.blind);
     const messages = await inlineImages(call.messages, false);
     const chosen = this.#choose();
@@ -48,7 +52,7 @@ export class BuiltinProvider implements Provider {
       this.#engine = new EngineProcess(chosen.options, this.core);
       this.#isStale = false;
     }
-    const order = { messages, tools, schema, temperature, maxTokens, thinking };
+    const order = { messages, tools, schema, mustCall, stop, temperature, maxTokens, thinking };
     const outcome = await this.#engine.generate(order, call.signal, call.onOutput);
     this.#unloadInTime();
     switch (outcome.kind) {

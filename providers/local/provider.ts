@@ -1,5 +1,6 @@
 import type { Core } from "../../core/core.ts";
 import { modelFailureLines, modelNewsLines } from "../../core/wording/models.ts";
+import { isGuided } from "../guided.ts";
 import { failed, type Message, type ModelFailed, type Tier } from "../model.ts";
 import type { Completion, Offer, Provider, ProviderCall, ProviderResult } from "../provider.ts";
 import { causeOf, type Fault, failureOf, refusedPart, windowIn } from "../wire/fault.ts";
@@ -11,7 +12,6 @@ import { type LocalModel, LocalServer } from "./server.ts";
 import { callSchemaFor, fromStyle, inStyle, type ToolStyle } from "./tool-styles.ts";
 
 const LEAST_OUTPUT_TOKENS = 256;
-const GUIDED_UNDER_PARAMETERS = 4e9;
 
 /** Whether an image came after the last finished answer. Older ones do not keep a chat on the vision model. */
 function hasNewImage(messages: readonly Message[]): boolean {
@@ -65,7 +65,14 @@ export class LocalProvider implements Provider {
     const model = await this.#server.modelFor(tier);
     if (model.kind !== "model") return model;
     const { id, window, slots, others } = model;
-    return { kind: "offer", model: id, window, slots, models: others, guided: this.#guides(model) };
+    return {
+      kind: "offer",
+      model: id,
+      window,
+      slots,
+      models: others,
+      guided: isGuided(this.core, model.facts.parameters),
+    };
   }
 
   models(): Promise<readonly string[]> {
@@ -99,11 +106,6 @@ export class LocalProvider implements Provider {
       this.#server.doubt();
       return failureOf(result, model.party, this.core.secrets, window);
     }
-  }
-
-  #guides({ facts: { parameters = Number.POSITIVE_INFINITY } }: LocalModel): boolean {
-    const wanted = this.core.settings.get("LOCAL_GUIDED");
-    return wanted === "auto" ? parameters < GUIDED_UNDER_PARAMETERS : wanted === "on";
   }
 
   async #modelFor(call: ProviderCall): Promise<LocalModel | ModelFailed> {

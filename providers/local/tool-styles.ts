@@ -97,7 +97,7 @@ function narrowed(tool: ToolSpec): ToolSpec {
   return { ...tool, parameters };
 }
 
-export const oneCallSchema = (tools: readonly ToolSpec[]) => schemaOfCalls([REPLY, ...tools]);
+const oneCallSchema = (tools: readonly ToolSpec[]) => schemaOfCalls([REPLY, ...tools]);
 
 function schemaOfCalls(tools: readonly ToolSpec[]) {
   const anyOf = tools.map(({ name, parameters }) => ({

@@ -5,6 +5,8 @@ const tokenize = (text) => [...Buffer.from(text)];
 const detokenize = (tokens) => Buffer.from(tokens).toString();
 
 function replyTo(prompt, grammar) {
+  if (grammar?.shape.oneOf)
+    return JSON.stringify({ name: grammar.shape.oneOf[0].properties.name.const, arguments: {} });
   if (grammar) return '{"fine": true}\n\n\n\n';
   if (prompt.includes("<tool_response>")) return `It says ${/<tool_response>\n(.*)/.exec(prompt)[1]}`;
   if (/notes\.txt/.test(prompt))
@@ -57,7 +59,11 @@ export const getLlama = async () => ({
   },
 });
 
-export class LlamaGrammarEvaluationState {}
+export class LlamaGrammarEvaluationState {
+  constructor({ grammar }) {
+    this.shape = grammar;
+  }
+}
 
 export class Template {
   render({ messages, tools = [] }) {

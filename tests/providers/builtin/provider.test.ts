@@ -1,4 +1,4 @@
-import { existsSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, truncateSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { pathsFor } from "../../../core/paths.ts";
@@ -24,6 +24,15 @@ function isAlive(pid: number): boolean {
   } catch {
     return false;
   }
+}
+
+/** A GGUF file with one tensor. Its weights are a hole, which takes no room on the disk. */
+function writeModel(path: string, rows: number, columns: number): void {
+  const u32 = (value: number) => Buffer.from(Uint32Array.of(value).buffer);
+  const u64 = (value: number) => Buffer.from(BigUint64Array.of(BigInt(value)).buffer);
+  const tensor = [u64(1), Buffer.from("w"), u32(2), u64(rows), u64(columns), u32(0), u64(0)];
+  writeFileSync(path, Buffer.concat([Buffer.from("GGUF"), u32(3), u64(1), u64(0), ...tensor]));
+  truncateSync(path, (rows * columns) / 4);
 }
 
 function rig(content = "GGUF") {
@@ -59,6 +68,26 @@ test("it streams whole characters, reuses a shared prefix, and keeps to its limi
   expect(await ask("ho", { maxTokens: 7 })).toMatchObject({ text: "你好,", finish: "length", usage: { cached: 23 } });
   expect(await ask("hi", { schema: { name: "verdict", json: {} } })).toMatchObject({ text: '{"fine": true}' });
   expect(await ask("x".repeat(9000))).toMatchObject({ failure: { kind: "overflow" } });
+});
+
+test("it is guided by the size in its file, before it is loaded, unless the setting says otherwise", async () => {
+  const { core, provider, pids } = rig();
+  const file = join(core.paths.userHome, "tiny.gguf");
+  expect(await provider.offer()).toMatchObject({ guided: false });
+  writeModel(file, 50_000, 60_000);
+  expect(await provider.offer()).toMatchObject({ guided: true });
+  writeModel(file, 50_000, 90_000);
+  expect(await provider.offer()).toMatchObject({ guided: false });
+  core.settings.save({ LOCAL_GUIDED: "on" });
+  expect(await provider.offer()).toMatchObject({ guided: true });
+  expect(pids()).toEqual([]);
+});
+
+test("it ends at a stop text, and is held to a call that is due", async () => {
+  const { ask } = rig();
+  expect(await ask("hi", { stop: ", h" })).toMatchObject({ text: "你好", finish: "stop" });
+  const tools = ["look", "send"].map((name) => ({ name, description: "", parameters: { type: "object" } }));
+  expect(await ask("hi", { tools, mustCall: ["send"] })).toMatchObject({ text: '{"name":"send","arguments":{}}' });
 });
 
 test("a stopped call frees the engine for the next, and a crash is one failed call", async () => {
