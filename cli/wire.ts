@@ -7,7 +7,7 @@ import { workCommands } from "../bridge/chat/commands/work.ts";
 import type { Desk } from "../bridge/chat/desk.ts";
 import { createRouter } from "../bridge/chat/router.ts";
 import { Triage } from "../bridge/chat/triage/triage.ts";
-import { TurnStore } from "../bridge/chat/turns/store.ts";
+import { isInTriage, TurnStore } from "../bridge/chat/turns/store.ts";
 import { Turns } from "../bridge/chat/turns/turns.ts";
 import { Chats } from "../bridge/chats.ts";
 import { Choices } from "../bridge/choices.ts";
@@ -111,7 +111,9 @@ export function wire(core: Core) {
     tools: [...withTools, rare].flatMap((feature) => feature.tools ?? []),
     briefings: [...withTools, rare].flatMap((feature) => feature.briefing ?? []),
   });
-  const working = jobsFeature({ core, notify, runner, models, confinement, changes });
+  const store = new TurnStore(core);
+  const isSorting = (chat: string) => store.inChat(chat).some(isInTriage);
+  const working = jobsFeature({ core, notify, runner, models, confinement, changes, isSorting });
   const { jobs } = working;
   /** In the order that they start; they close in reverse. */
   const features: Feature[] = [
@@ -123,7 +125,7 @@ export function wire(core: Core) {
     timers,
   ];
 
-  const desk: Desk = { core, notify, runner, jobs, changes, channels, chats, choices, store: new TurnStore(core) };
+  const desk: Desk = { core, notify, runner, jobs, changes, channels, chats, choices, store };
   const turns = new Turns(desk);
   const triage = new Triage(desk, turns);
   const work = workCommands(desk, turns, (chat) => inbox.abandon(chat));

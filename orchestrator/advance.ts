@@ -10,7 +10,7 @@ import { jobLines } from "../core/wording/jobs.ts";
 import { type ModelFailure, passesByItself } from "../providers/model.ts";
 import { contextOf } from "./context.ts";
 import { BATCH_ITEMS, itemsOf, MOST_ITEMS } from "./items.ts";
-import { additionsIn, type Job } from "./job.ts";
+import { additionsIn, type Job, ownPartsOf } from "./job.ts";
 import {
   afterReplan,
   batchesOf,
@@ -134,9 +134,13 @@ async function run(job: Job, step: Step, transcript: string, worker: Worker): Ou
   const takeAdditions = () => {
     const { pins, steps } = store.get(job.id) ?? job;
     const stage = lineageOf(steps, key).at(-1)?.stage;
-    const words = stage?.kind === "running" ? additionsIn(pins.slice(stage.pinsShown)) : [];
+    const unseen = stage?.kind === "running" ? pins.slice(stage.pinsShown) : [];
+    const words = additionsIn(unseen);
     if (words.length === 0 || !store.change(job.id, { kind: "pins-shown", key })) return undefined;
-    return prompts.additions(words, continuesChat(job, step));
+    return { text: prompts.additions(words, continuesChat(job, step)), ...ownPartsOf(unseen) };
+  };
+  const noteModelIsBack = () => {
+    if (store.get(job.id)?.waitingForModel) store.change(job.id, { kind: "model-back" });
   };
 
   if (!runner.exists(transcript)) {
@@ -150,7 +154,10 @@ async function run(job: Job, step: Step, transcript: string, worker: Worker): Ou
       const ownerWords = [latest.goal, ...latest.pins.map(({ words }) => words)].join("\n");
       const isAllOfIt = job.steps.length === 1 && step.depth === 0;
       const about = isAllOfIt ? [latest.goal, ...additionsIn(latest.pins)].join("\n") : step.task;
-      runner.tell({ transcript, scope: job.scope, text, about, ownerWords, pinned: true });
+      const added = step.followsUp ? latest.pins.filter(({ words }) => step.task.includes(words)) : [];
+      const asks = isAllOfIt ? [latest, ...latest.pins] : added;
+      const own = asks.length > 0 ? ownPartsOf(asks) : { task: step.task };
+      runner.tell({ transcript, scope: job.scope, text, about, ownerWords, ...own, pinned: true });
     });
     if (signal.aborted) return { kind: "cancelled" };
   }
@@ -165,9 +172,9 @@ async function run(job: Job, step: Step, transcript: string, worker: Worker): Ou
     escalate: step.escalated,
     signal,
     takeAdditions,
-    onRound() {
-      if (store.get(job.id)?.waitingForModel) store.change(job.id, { kind: "model-back" });
-    },
+    expectsAddition: () => worker.isSorting?.(job.scope.chat) ?? false,
+    onRound: noteModelIsBack,
+    onRehearsal: noteModelIsBack,
   });
   switch (outcome.kind) {
     case "answered":

@@ -1,11 +1,12 @@
 import type { Line } from "../core/wording/line.ts";
 import type { Question } from "../runner/tool.ts";
-import type { NewJob } from "./jobs.ts";
+import type { AskParts, NewJob } from "./jobs.ts";
 import type { Step } from "./step.ts";
 
 /** The owner's words after the goal. Every later step gets them verbatim. */
 export type Pin =
-  { kind: "addition"; words: string } | { kind: "answer"; question: string; words: string; secret: boolean };
+  | ({ kind: "addition"; words: string } & AskParts)
+  | { kind: "answer"; question: string; words: string; secret: boolean };
 
 export type Pause =
   | { kind: "stopped" | "time-cap" | "restarts" }
@@ -25,7 +26,7 @@ export type JobState =
   | { kind: "working" }
   | Asking
   /** Already blocked. The notice is owed until the files that it changed are known. */
-  | { kind: "pausing"; why: Pause }
+  | { kind: "pausing"; why: Pause; wasAsking?: boolean }
   | { kind: "paused"; why: Pause }
   /** Reported, with steps skipped or the owner's tests not passed. */
   | { kind: "unfinished" }
@@ -70,5 +71,16 @@ export interface Job extends NewJob {
 export const isActive = ({ state }: Job) => state.kind === "working" || state.kind === "asking";
 
 export const additionsIn = (pins: readonly Pin[]) => pins.flatMap((pin) => (pin.kind === "addition" ? pin.words : []));
+
+/** The owner's own words and files in a goal and its additions, which are all that a guide may act on. */
+export function ownPartsOf(asks: readonly (Job | Pin)[]): { task: string; files: string[] } {
+  const asked = asks.flatMap((ask) =>
+    "goal" in ask ? { ...ask, words: ask.goal } : ask.kind === "addition" ? ask : [],
+  );
+  return {
+    task: asked.map(({ ownWords, words }) => ownWords ?? words).join("\n"),
+    files: asked.flatMap(({ files }) => files ?? []),
+  };
+}
 
 export const unplannedAdditions = (job: Job) => additionsIn(job.pins.slice(job.pinsPlanned));

@@ -7,6 +7,8 @@ export interface NewJob {
   scope: Scope;
   /** The owner's words, whole, with any quoted material. */
   goal: string;
+  /** The goal without its material, where it has any. */
+  ownWords?: string;
   /** Attached files. */
   files: readonly string[];
   /**
@@ -17,6 +19,9 @@ export interface NewJob {
   /** A timer's task: no start notice or progress, and no report when it has nothing to say. */
   quiet?: boolean;
 }
+
+/** What a guide may act on in a message: never its quotes and forwards. */
+export type AskParts = Partial<Pick<NewJob, "ownWords" | "files">>;
 
 export interface JobSummary {
   id: number;
@@ -74,7 +79,7 @@ export interface Jobs {
   get(id: number): JobSummary | undefined;
   detail(id: number): JobDetail | undefined;
   /** Pins the owner's words. False when the job has ended, so they should be a new turn. The caller acknowledges. */
-  add(id: number, words: string): boolean;
+  add(id: number, words: string, parts?: AskParts): boolean;
   /** The owner's typed answer to an open question. False when the job is not waiting for one. */
   answer(id: number, words: string): boolean;
   /** A tap on one of a question's options. False when that question is no longer open. */

@@ -2,6 +2,7 @@
 import type { Choice, Notice } from "../core/notice.ts";
 import { paragraphs } from "../core/text.ts";
 import { shorten } from "../core/tokens.ts";
+import { receiptLines } from "../core/wording/answers.ts";
 import { jobLines, reportLines, setbackLines } from "../core/wording/jobs.ts";
 import { type Line, plain } from "../core/wording/line.ts";
 import type { ChangedFile } from "../runner/confinement.ts";
@@ -42,9 +43,15 @@ export function noticesFor(before: Job, event: JobEvent, after: Job, workspace: 
 function messagesFor(before: Job, event: JobEvent, job: Job, workspace: string): Said[] {
   const { lang } = job.scope;
   const aside = (line: Line, kind: Notice["kind"] = "info"): Said[] => (job.quiet ? [] : [{ kind, text: line[lang] }]);
+  // Its question may have been a preview of changes.
+  const unchanged =
+    event.kind === "settled" &&
+    before.state.kind === "pausing" &&
+    before.state.wasAsking === true &&
+    receiptLines.unchanged[lang];
   const owed = (changed: readonly ChangedFile[]) =>
     before.state.kind === "pausing"
-      ? [pauseNotice(before, before.state.why, changedFiles(changed, workspace, lang))]
+      ? [pauseNotice(before, before.state.why, changedFiles(changed, workspace, lang) || unchanged)]
       : [];
 
   switch (event.kind) {

@@ -5,7 +5,7 @@ import { jobLines } from "../core/wording/jobs.ts";
 import { advance } from "./advance.ts";
 import { detailOf } from "./detail.ts";
 import { type Asking, isActive, type Job } from "./job.ts";
-import type { JobDetail, JobSummary, Jobs, NewJob } from "./jobs.ts";
+import type { AskParts, JobDetail, JobSummary, Jobs, NewJob } from "./jobs.ts";
 import { summaryOf } from "./status.ts";
 import { everyStep, isFinished } from "./step.ts";
 import { JobStore } from "./store.ts";
@@ -56,8 +56,8 @@ export class Orchestrator implements Jobs {
     return job && detailOf(job, this.parts.core.secrets);
   }
 
-  add(id: number, words: string): boolean {
-    return this.#store.change(id, { kind: "added", words }) !== undefined;
+  add(id: number, words: string, parts?: AskParts): boolean {
+    return this.#store.change(id, { kind: "added", words, parts }) !== undefined;
   }
 
   answer(id: number, words: string): boolean {

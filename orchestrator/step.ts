@@ -69,10 +69,15 @@ export const isFinished = ({ stage }: Step) => stage.kind === "done" || stage.ki
 
 export const evidenceOf = ({ stage }: Step) => (stage.kind === "done" ? stage.evidence : undefined);
 
-/** What code wrote as the outcome of a lone step, which is then the whole report. */
-export function settledText([step, ...others]: readonly Step[]): string | undefined {
-  if (!step || others.length > 0) return undefined;
-  const { stage, setback } = step;
+/** What code wrote as the outcome of a lone step and of any additions after it, which is then the whole report. */
+export function settledText(steps: readonly Step[]): string | undefined {
+  const texts = steps.map(settledTextOf);
+  if (steps.length === 0 || texts.includes(undefined) || !steps.slice(1).every(({ followsUp }) => followsUp))
+    return undefined;
+  return texts.join("\n\n");
+}
+
+function settledTextOf({ stage, setback }: Step): string | undefined {
   if (stage.kind === "done") return stage.evidence.verdict === "settled" ? stage.result : undefined;
   return setback?.kind === "settled" ? setback.text : undefined;
 }

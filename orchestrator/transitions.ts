@@ -5,7 +5,7 @@ import type { Answered } from "../runner/runner.ts";
 import { isSecretAnswer } from "../runner/secret-answers.ts";
 import type { Question } from "../runner/tool.ts";
 import { isActive, type Job, type Pause, unplannedAdditions } from "./job.ts";
-import type { NewJob } from "./jobs.ts";
+import type { AskParts, NewJob } from "./jobs.ts";
 import { catchUpStep, leftOutBy, mendingPart, nameFrom } from "./plans.ts";
 import {
   continuesChat,
@@ -55,7 +55,7 @@ export type WorkEvent =
 export type JobEvent =
   | WorkEvent
   | { kind: "worked"; ms: number; progressEveryMs: number }
-  | { kind: "added"; words: string }
+  | { kind: "added"; words: string; parts?: AskParts }
   | { kind: "owner-answered"; words: string }
   | { kind: "paused"; why: Pause }
   | { kind: "settled"; changed: ChangedFile[] }
@@ -136,7 +136,7 @@ function applyToJob(job: Job, event: Exclude<JobEvent, StepEvent>): void {
       job.state = { kind: "working" };
       break;
     case "added":
-      job.pins.push({ kind: "addition", words: event.words });
+      job.pins.push({ kind: "addition", words: event.words, ...event.parts });
       break;
     case "tested":
       if (event.repair) job.steps.push(...newSteps(job, [event.repair], 0));
@@ -160,7 +160,7 @@ function applyToJob(job: Job, event: Exclude<JobEvent, StepEvent>): void {
       if (job.restarts.count >= RESTARTS_WITHOUT_PROGRESS) job.state = { kind: "pausing", why: { kind: "restarts" } };
       break;
     case "paused":
-      job.state = { kind: "pausing", why: event.why };
+      job.state = { kind: "pausing", why: event.why, wasAsking: state.kind === "asking" };
       break;
     case "settled":
       if (state.kind === "pausing") job.state = { kind: "paused", why: state.why };

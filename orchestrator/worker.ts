@@ -15,6 +15,8 @@ export interface JobParts {
   models: Pick<Models, "canEscalate">;
   confinement: Confinement;
   changes: Pick<Changes, "settle">;
+  /** Whether a message in this chat has yet to be placed, and so may turn out to correct a job. */
+  isSorting?(chat: string): boolean;
 }
 
 /** What a job is advanced with. A job has at most one at a time; its signal aborts on stop and at shutdown. */

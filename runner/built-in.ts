@@ -59,11 +59,13 @@ export class BuiltInRunner implements Runner {
     };
   }
 
-  tell({ transcript, scope, text, context = [], about, ownerWords, images, files, pinned, timeless }: Telling): void {
-    const { core, transcripts, evidence } = this.#shop;
+  tell({ transcript, scope, text, context = [], ...telling }: Telling): void {
+    const { about, task, ownerWords, images, files, pinned, timeless } = telling;
+    const { core, transcripts, journal, evidence } = this.#shop;
     core.db.transaction(() => {
       const entries = transcripts.entries(transcript);
-      const round = openRoundOf(entries, transcripts.progress(transcript).openRound);
+      const { openRound, guided } = transcripts.progress(transcript);
+      const round = openRoundOf(entries, openRound);
       const isNew = (note: string) => !entries.some(({ message }) => message.content.includes(note));
       const room = this.#briefingRoom / Math.max(this.parts.briefings.length, 1);
       const briefing = about ? this.parts.briefings.flatMap((brief) => brief(about, scope, room)) : [];
@@ -83,9 +85,13 @@ export class BuiltInRunner implements Runner {
         mark: pinned ? "pinned" : "request",
         ownerWords,
         files: files?.length ? files : undefined,
-        about: pinned ? about : undefined,
+        task,
+        work: scope.work,
       };
-      transcripts.append(transcript, [...(round ? abandonRound(this.#shop, round) : []), told], NO_PROGRESS);
+      // A guide's call that never started leaves no trace, so that a correction joins the words before it.
+      const isVoid = round && guided === "call" && !journal.find(round.key, 0);
+      if (isVoid) transcripts.retireFrom(transcript, round.entryId);
+      transcripts.append(transcript, [...(round && !isVoid ? abandonRound(this.#shop, round) : []), told], NO_PROGRESS);
     });
   }
 

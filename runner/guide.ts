@@ -1,8 +1,11 @@
 import { randomUUID } from "node:crypto";
+import { paragraphs } from "../core/text.ts";
+import { scriptLines } from "../core/wording/scripts.ts";
 import type { Message, ModelFailed } from "../providers/model.ts";
 import { newCallId } from "../providers/reply/read.ts";
 import type { Answered, CallRecord } from "./runner.ts";
 import type { Scope } from "./scope.ts";
+import { traditionalWriter } from "./traditional.ts";
 import type { Entry, Progress } from "./transcripts.ts";
 import type { Run, Workshop } from "./workshop.ts";
 
@@ -28,6 +31,8 @@ export interface CompletionOptions {
   maxTokens: number;
   temperature: number;
   stop?: string;
+  /** The reply is for the owner to read, so Chinese is put into Traditional characters. */
+  prose?: boolean;
   schema?: { name: string; json: Record<string, unknown> };
 }
 
@@ -50,47 +55,59 @@ export interface Guide {
   conclude(request: GuidedRequest, call: CallRecord): Promise<Move | Interruption>;
 }
 
+const wordsOf = (some: readonly Entry[]) =>
+  some.flatMap(({ task, ownerWords }) => (task ?? ownerWords) || []).join("\n");
+
+/**
+ * Where the latest request starts. Its corrections are part of it, back to its work's last call: what came before that
+ * has been done. An earlier work is no part of it, even one that ended with no reply.
+ */
+function startOfRequest(entries: readonly Entry[]): number {
+  const last = entries.findLastIndex(({ mark }) => mark);
+  const work = entries[last]?.work;
+  const lastCall = entries.findLastIndex(({ message }, at) => at < last && message.role === "tool");
+  return work ? entries.findIndex((entry, at) => at > lastCall && entry.work === work) : last;
+}
+
+function earlierIn(entries: readonly Entry[]): GuidedRequest["earlier"] {
+  const last = entries.slice(Math.max(startOfRequest(entries), 0));
+  const said = last.flatMap(({ message }) => (message.role === "assistant" ? message : []));
+  const words = wordsOf(last);
+  if (!words) return undefined;
+  return { words, reply: said.at(-1)?.content ?? "", calls: said.flatMap(({ calls }) => calls ?? []) };
+}
+
 /** Asks the guide for its next move. */
 export function consult(shop: Workshop, run: Run, entries: readonly Entry[], progress: Progress) {
-  const last = entries.findLastIndex(({ mark }) => mark !== undefined);
-  const first = entries.findLastIndex(({ message }, at) => at < last && message.role !== "user") + 1;
-  const wordsOf = (some: readonly Entry[]) =>
-    some.flatMap(({ about, ownerWords }) => about ?? ownerWords ?? []).join("\n");
-  const before = entries.slice(
-    Math.max(
-      0,
-      entries.slice(0, first).findLastIndex(({ mark }) => mark),
-    ),
-    first,
-  );
-  const said = before.flatMap(({ message }) => (message.role === "assistant" ? message : []));
+  const start = Math.max(startOfRequest(entries), 0);
+  const asked = entries.slice(start).filter(({ mark }) => mark);
   const request: GuidedRequest = {
-    words: wordsOf(entries.slice(first, last + 1)),
-    message: entries
-      .slice(first, last + 1)
-      .map(({ message }) => message.content)
-      .join("\n"),
-    files: entries.slice(first, last + 1).flatMap(({ files }) => files ?? []),
-    earlier: wordsOf(before)
-      ? { words: wordsOf(before), reply: said.at(-1)?.content ?? "", calls: said.flatMap(({ calls }) => calls ?? []) }
-      : undefined,
+    words: wordsOf(asked),
+    message: asked.map(({ message }) => message.content).join("\n"),
+    files: asked.flatMap(({ files }) => files ?? []),
+    earlier: earlierIn(entries.slice(0, start)),
     scope: run.scope,
     signal: run.signal,
-    async complete(messages, options) {
+    async complete(messages, { prose, ...options }) {
       const result = await shop.models.call({
         ...options,
         messages,
         tools: [],
+        noThinking: true,
         tier: "main",
         priority: run.priority,
         origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
         isNowJob: () => run.handedOff === true,
         signal: run.signal,
       });
-      if (result.kind === "reply") return { kind: "text", text: result.message.content };
-      return result.kind === "model-failed" && result.failure.kind === "garbled" ? { kind: "text", text: "" } : result;
+      if (result.kind === "model-failed" && result.failure.kind === "garbled") return { kind: "text", text: "" };
+      if (result.kind !== "reply") return result;
+      const { content } = result.message;
+      if (!prose || run.scope.lang !== "zh") return { kind: "text", text: content };
+      const write = traditionalWriter([request.words, messages.at(-1)?.content ?? ""]);
+      return { kind: "text", text: await write(content) };
     },
-    begin: (line) => run.onRound?.([{ tool: "script", input: {} }], line),
+    begin: (line) => run.onRehearsal?.(line),
   };
   const call = progress.guided === "call" ? shop.journal.records("work", run.scope.work).at(-1) : undefined;
   return call ? shop.guide.conclude(request, call) : shop.guide.open(request);
@@ -112,4 +129,17 @@ export function afterMove(move: Move, progress: Progress): [Entry[], Progress] {
     settled: move.done ? "done" : "not-done",
   };
   return [[{ message: { role: "assistant", content: move.text } }], { ...progress, guided: undefined, answer }];
+}
+
+/** A run's answer, with what code knows that the model's last words may leave out. */
+export function finalAnswer({ journal }: Workshop, { scope }: Run, answer: Answered, progress: Progress): Answered {
+  const { firstTools, reported } = progress;
+  // A failed call that could change something may have done part of it, which its receipt tells.
+  const didNothing = ({ outcome, effectful, intent }: CallRecord) =>
+    outcome !== "ok" && (!effectful || intent === "look");
+  if (firstTools && journal.records("work", scope.work).every(didNothing))
+    return { ...answer, text: paragraphs(answer.text, scriptLines.noAction[scope.lang]), settled: "not-done" };
+  if (!reported) return answer;
+  const settled = reported.settled === "done" ? answer.settled : reported.settled;
+  return { ...answer, text: paragraphs(reported.text, answer.text), settled };
 }

@@ -1,18 +1,22 @@
 import { once } from "node:events";
+import { sleep } from "../core/clock.ts";
+import type { ModelResult } from "../providers/model.ts";
 import { noted } from "./call.ts";
 import { compact } from "./compaction/compact.ts";
 import { messagesOf } from "./compaction/trim.ts";
-import { afterMove, consult } from "./guide.ts";
+import { afterMove, consult, finalAnswer } from "./guide.ts";
 import { NOTES, talkPrompt } from "./prompts.ts";
 import { weighReply } from "./reply.ts";
 import { openRoundOf, playRound } from "./round.ts";
 import type { RunOutcome } from "./runner.ts";
+import { traditionalWriter } from "./traditional.ts";
 import { type Entry, NO_PROGRESS, type Progress, type StoredEntry } from "./transcripts.ts";
 import { limitOf } from "./window.ts";
 import { type Frame, frameFor, type Run, type Workshop } from "./workshop.ts";
 
 /** After the server says that a request was too long for it, the next must be this much of that size at most. */
 const SHRINK_AFTER_OVERFLOW = 0.75;
+const ADDITION_WAIT_MS = 1000;
 
 /**
  * The run loop. Each pass reads where the transcript stands and takes the one next step, storing it before the next
@@ -32,7 +36,16 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
     // Calls that have no results yet are run first.
     const round = openRoundOf(entries, progress.openRound);
     if (round) {
-      if (progress.rounds >= run.maxRounds && !journal.find(round.key, 0)) return { kind: "too-big" };
+      const isUnstarted = !journal.find(round.key, 0);
+      // Until it starts, a call that the guide chose gives way to the owner's words.
+      if (isUnstarted && progress.guided === "call") {
+        if (appendNews(shop, run, round.entryId)) continue;
+        if (run.expectsAddition?.()) {
+          await sleep(shop.core.clock, ADDITION_WAIT_MS, run.signal);
+          continue;
+        }
+      }
+      if (isUnstarted && progress.rounds >= run.maxRounds) return { kind: "too-big" };
       const hasOutsideInView = entries.some(({ outside }) => outside);
       const outcome = await playRound(shop, run, round, frame, hasOutsideInView);
       if (outcome) return run.handedOff ? { kind: "cancelled" } : outcome;
@@ -44,7 +57,7 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
     if (progress.ended) return { kind: progress.ended };
     if (progress.answer) {
       const going = journal.unheard(run.transcript).flatMap(({ id }) => shop.background.endOf(id) ?? []);
-      if (going.length === 0) return progress.answer;
+      if (going.length === 0) return finalAnswer(shop, run, progress.answer, progress);
       if (run.foreground) return { kind: "too-big" };
       await Promise.race([...going, once(run.signal, "abort")]);
       continue;
@@ -56,7 +69,9 @@ export async function runLoop(shop: Workshop, run: Run): Promise<RunOutcome> {
       const move = await consult(shop, run, entries, progress);
       if (move.kind === "cancelled" || run.signal.aborted) return { kind: "cancelled" };
       if (move.kind === "model-failed") return run.handedOff ? { kind: "cancelled" } : move;
-      if (!isNew || !appendNews(shop, run)) transcripts.append(run.transcript, ...afterMove(move, progress));
+      // After a hand-off, the owner's words are the job's to take.
+      const isVoid = isNew && !run.handedOff && appendNews(shop, run);
+      if (!isVoid) transcripts.append(run.transcript, ...afterMove(move, progress));
       continue;
     }
 
@@ -90,27 +105,42 @@ function isForGuide(run: Run, entries: readonly Entry[]): boolean {
   return run.priority !== "guest" && !run.escalate && !!mark && message?.role === "user" && !message.images;
 }
 
-function callModel(shop: Workshop, run: Run, frame: Frame, entries: StoredEntry[], progress: Progress) {
+async function callModel(
+  shop: Workshop,
+  run: Run,
+  frame: Frame,
+  entries: StoredEntry[],
+  progress: Progress,
+): Promise<ModelResult> {
   const { core, models } = shop;
   const streams = progress.rounds === 0 && progress.sentBack.length === 0;
   const talks = progress.guided === "talk";
-  return models.call({
+  const write = frame.guided && !run.escalate && run.scope.lang === "zh" && traditionalWriter(sourcesIn(entries));
+  const onText = write ? (soFar: string) => void write(soFar).then(run.onText, () => {}) : run.onText;
+  const result = await models.call({
     tier: "main",
     priority: run.priority,
     messages: [talks ? { role: "system", content: talkPrompt(run.scope.lang) } : frame.system, ...messagesOf(entries)],
     tools: talks ? [] : frame.tools,
-    mustCall: progress.rounds === 0 ? progress.firstTools : undefined,
+    mustCall: progress.trail.length === 0 ? progress.firstTools : undefined,
     temperature: core.settings.get(talks ? "LEGWORK_PLAN_TEMPERATURE" : "LEGWORK_TOOL_TEMPERATURE"),
     origin: { chat: run.scope.chat, work: run.scope.work, transcript: run.transcript },
     escalate: run.escalate,
     isNowJob: () => run.handedOff === true,
     signal: run.signal,
-    onText: streams ? run.onText : undefined,
+    onText: streams && run.onText ? onText : undefined,
   });
+  if (!write || result.kind !== "reply") return result;
+  return { ...result, message: { ...result.message, content: await write(result.message.content) } };
 }
 
-/** Appends the owner's additions and the ends of background calls. False when there are none. */
-function appendNews({ core, transcripts, journal, evidence, background }: Workshop, run: Run): boolean {
+/** What the owner and the files said, as against what the model wrote. */
+const sourcesIn = (entries: readonly Entry[]) =>
+  entries.flatMap(({ message, digest }) => digest?.kept ?? (message.role === "assistant" ? [] : message.content));
+
+/** Appends the owner's additions and the ends of background calls, in place of entry `voided`. False when there are none. */
+function appendNews(shop: Workshop, run: Run, voided?: number): boolean {
+  const { core, transcripts, journal, evidence, background } = shop;
   return core.db.transaction(() => {
     const news: Entry[] = [];
     for (const { id, input, later } of journal.unheard(run.transcript)) {
@@ -121,18 +151,28 @@ function appendNews({ core, transcripts, journal, evidence, background }: Worksh
       news.push({ message: { role: "user", content }, outside: result.outside });
     }
     // In a chat, an answer that is ready goes out first, and what came meanwhile is the next turn.
-    const { rounds, compactions, answer } = transcripts.progress(run.transcript);
+    const progress = transcripts.progress(run.transcript);
+    const { rounds, compactions, answer } = progress;
     const addition = run.foreground && answer ? undefined : run.takeAdditions?.();
     if (addition) {
-      evidence.noteOwnerWords(addition, run.scope);
+      const { text, task, files } = addition;
+      evidence.noteOwnerWords(text, run.scope);
       news.push({
-        message: { role: "user", content: addition },
+        message: { role: "user", content: text },
         mark: run.foreground ? "request" : "pinned",
-        ownerWords: addition,
+        ownerWords: text,
+        task,
+        files,
+        work: run.scope.work,
       });
     }
     if (news.length === 0) return false;
-    transcripts.append(run.transcript, news, { ...NO_PROGRESS, rounds, compactions });
+    if (voided !== undefined) transcripts.retireFrom(run.transcript, voided);
+    const hasCalled = progress.trail.length > 0;
+    // Sorted alone, "no, to Bob" would end the work that the model has begun with its tools.
+    const guided = hasCalled && !answer && progress.guided === "tools" ? "tools" : undefined;
+    const reported = hasCalled && answer?.settled ? finalAnswer(shop, run, answer, progress) : progress.reported;
+    transcripts.append(run.transcript, news, { ...NO_PROGRESS, rounds, compactions, guided, reported });
     return true;
   });
 }

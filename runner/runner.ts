@@ -20,12 +20,19 @@ export interface Telling {
   about?: string;
   /** The owner's own words in `text`. Their URLs count as seen, and as safe to fetch. */
   ownerWords?: string;
+  /** What a guide is to act on, when that is not `ownerWords`. It never holds quoted material. */
+  task?: string;
   images?: string[];
   files?: readonly string[];
   /** Compaction keeps this message verbatim for as long as the transcript lives: a step's brief. */
   pinned?: boolean;
   /** Leaves out the time, which a small model would talk about in place of returning a greeting. */
   timeless?: boolean;
+}
+
+/** What the owner added to a request that is under way. */
+export interface Addition extends Pick<Telling, "task" | "files"> {
+  text: string;
 }
 
 export interface StartingCall {
@@ -53,13 +60,17 @@ export interface RunRequest {
   onText?(soFar: string): void;
   /** A round's first tool is starting. `said` is the model's text beside the calls, unless it holds call syntax. */
   onRound?(calls: readonly StartingCall[], said: string): void;
+  /** A guide has begun to work the request out. Nothing is changed before the next `onRound`. */
+  onRehearsal?(line: string): void;
   /** The summariser failed, and a digest made by code stands in for the older messages. */
   onCompactedByRule?(): void;
   /**
    * The owner's new words, if any, to append before the next model call or in place of ending. It is called inside
    * the transaction that appends them, so mark them as taken there.
    */
-  takeAdditions?(): string | undefined;
+  takeAdditions?(): Addition | undefined;
+  /** While this is true, a call that a guide chose does not start. */
+  expectsAddition?(): boolean;
 }
 
 export interface Answered {

@@ -16,8 +16,10 @@ export interface Entry {
   /** Compaction keeps a `pinned` entry always, and a `request` while it is the latest. */
   mark?: "pinned" | "request";
   ownerWords?: string;
-  /** A step's own task, where `ownerWords` is the whole job's. */
-  about?: string;
+  /** What a guide is to act on, where `ownerWords` holds more: a whole job's request, or quoted material. */
+  task?: string;
+  /** The work that a marked entry asks for. */
+  work?: string;
   /** The files that came with it. */
   files?: readonly string[];
   digest?: Digest;
@@ -45,6 +47,8 @@ export interface Progress {
   guided?: "call" | "talk" | "tools";
   /** The tools that the guide holds the first reply to. */
   firstTools?: readonly string[];
+  /** What the guide reported of a call, before an addition reopened the run. It leads the answer. */
+  reported?: Answered;
   answer?: Answered;
   ended?: "looping" | "stalled";
 }

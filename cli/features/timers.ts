@@ -11,7 +11,7 @@ import type { Parts } from "../parts.ts";
 
 export function timersFeature({ core, notify, confinement, jobs }: Parts): Feature & { timers: Timers } {
   const tasks: Tasks = {
-    begin: (goal, scope) => jobs().begin({ goal, scope, files: [], quiet: true }).id,
+    begin: (goal, scope, ownWords) => jobs().begin({ goal, ownWords, scope, files: [], quiet: true }).id,
     stateOf(id) {
       const job = jobs()
         .active()

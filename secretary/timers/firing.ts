@@ -15,8 +15,8 @@ const SNOOZE = "reminder-snooze";
 
 /** What timers need of the jobs. */
 export interface Tasks {
-  /** Starts a quiet job, and gives its id. */
-  begin(goal: string, scope: Scope): number;
+  /** Starts a quiet job, and gives its id. `ownWords` is the goal without the notes and material added to it. */
+  begin(goal: string, scope: Scope, ownWords: string): number;
   stateOf(job: number): "working" | "asking" | "over";
 }
 
@@ -73,7 +73,7 @@ export function startTask(parts: TimerParts, timer: Timer, due: number): void {
   const goal = missed
     ? `${timer.text}\n\n(This is late: it was due at ${localStamp(due, core.settings.zone)}.)`
     : timer.text;
-  const job = tasks.begin(goal, scheduledScope(timer));
+  const job = tasks.begin(goal, scheduledScope(timer), timer.text);
   const { chat, lang, text } = timers.save({ ...timer, job, misses: 0, touchedAt: core.clock.now() });
   if (missed) notify({ chat, job, kind: "info", text: timerLines.lateTask(text, missed)[lang] });
 }

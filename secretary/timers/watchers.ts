@@ -83,7 +83,7 @@ export class Watchers {
       ...timer,
       seen,
       misses: 0,
-      job: tasks.begin(goal, scheduledScope(timer)),
+      job: tasks.begin(goal, scheduledScope(timer), timer.text),
       touchedAt: core.clock.now(),
     });
   }

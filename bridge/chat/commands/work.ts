@@ -121,6 +121,8 @@ export function workCommands({ jobs, store, notify }: Desk, turns: Turns, abando
   /** For Ctrl-C, and a guest's `/stop`: what this chat is waiting for, and nothing else. */
   function stopChat(asker: Asker): CommandReply | undefined {
     const turn = turns.current(asker.chat);
+    // `legwork ask` leaves at the last word, so that must say what became of the files that it asked about.
+    if (turn?.state === "waiting" && isOneOff(asker.chat)) return void turns.stop(turn, commandLines.stopped);
     if (turn) return { ...reply(stopTurn(turn, asker), asker), ends: "not-done" };
     if (isOneOff(asker.chat)) for (const job of jobs.active()) if (job.scope.chat === asker.chat) jobs.stop(job.id);
     return undefined;

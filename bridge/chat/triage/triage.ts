@@ -129,7 +129,8 @@ export class Triage {
     const secret = question && isSecretAnswer(question, turn.words);
     const mayAnswer = question?.open && (secret || !turn.crossed) && turn.words !== "";
     const isAnswer = mayAnswer && jobs.answer(id, secret ? turn.words : textOf(turn));
-    if (!job || !(isAnswer || jobs.add(id, textOf(turn)))) return this.turns.enqueue(turn);
+    if (!job || !(isAnswer || jobs.add(id, textOf(turn), { ownWords: turn.words, files: turn.files })))
+      return this.turns.enqueue(turn);
     store.remove(turn.id);
     const line = isAnswer ? chatLines.answerTaken(job.name) : chatLines.added(job.name);
     // When the report will go to another chat, this line is all that this one hears.

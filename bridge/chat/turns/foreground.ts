@@ -8,7 +8,7 @@ import type { Line } from "../../../core/wording/line.ts";
 import type { NewJob } from "../../../orchestrator/jobs.ts";
 import { type ModelFailure, passesByItself } from "../../../providers/model.ts";
 import { endsInFailure, receiptOf } from "../../../runner/receipt.ts";
-import type { Answered, RunOutcome } from "../../../runner/runner.ts";
+import type { Addition, Answered, RunOutcome } from "../../../runner/runner.ts";
 import { channelOf, type Presence } from "../../channels/channel.ts";
 import { isOneOff } from "../../channels/terminal/chats.ts";
 import type { Desk } from "../desk.ts";
@@ -73,12 +73,12 @@ export class Foreground {
   /** Makes the owner's turn a job. Nothing is killed: what is in flight lands in the job's transcript. */
   handOff(why: HandOffReason): void {
     const { core, runner, jobs, store } = this.desk;
-    const { id, scope, files, role } = this.turn;
+    const { id, scope, words, files, role } = this.turn;
     if (role !== "owner" || this.#interrupt.signal.aborted) return;
     const transcript = `handed:${scope.work}`;
     core.db.transaction(() => {
       if (!store.remove(id)) return;
-      jobs.begin({ scope, goal: textOf(this.turn), files, handOff: { transcript, why } });
+      jobs.begin({ scope, goal: textOf(this.turn), ownWords: words, files, handOff: { transcript, why } });
       // Last, since it also turns the live run to the fork, which a rollback would not undo.
       runner.handOff(this.#transcript, transcript, scope.work);
     });
@@ -112,6 +112,7 @@ export class Foreground {
       signal,
       onText: (soFar) => this.#presence?.draft(core.secrets.mask(soFar)),
       onRound: (calls, said) => this.#startRound(openingLine(calls, said, scope.lang, core.secrets)),
+      onRehearsal: (line) => this.#startRound(core.secrets.mask(line), true),
       onCompactedByRule: () =>
         role === "owner" && this.#say({ kind: "info", text: chatLines.compactedByRule[scope.lang] }),
       takeAdditions: () => this.#takeCorrections(),
@@ -145,16 +146,19 @@ export class Foreground {
     });
   }
 
-  #startRound(opening: string | undefined): void {
+  #startRound(opening: string | undefined, rehearsing = false): void {
+    if (this.ended || this.#interrupt.signal.aborted) return;
     this.inTool = true;
     this.desk.core.db.transaction(() => {
       if (opening && !this.turn.opened) this.#say({ kind: "opening", text: opening });
-      this.#update({ acted: true, opened: this.turn.opened || opening !== undefined, restarts: 0 });
+      // A rehearsal starts over after a restart, so it is no sign of progress.
+      const restarts = rehearsing ? this.turn.restarts : 0;
+      this.#update({ acted: true, rehearsing, opened: this.turn.opened || opening !== undefined, restarts });
     });
     this.onTool();
   }
 
-  #takeCorrections(): string | undefined {
+  #takeCorrections(): Addition | undefined {
     const { store } = this.desk;
     this.inTool = false;
     if (!this.turn.acted) return undefined;
@@ -163,7 +167,8 @@ export class Foreground {
       store.remove(correction.id);
       this.#update(joined(this.turn, correction));
     }
-    return corrections.map(({ words }) => words).join("\n") || undefined;
+    const text = joined(...corrections).words;
+    return text ? { text } : undefined;
   }
 
   /** Gives the turn's last word, with what the journal and the disk say that it did. */

@@ -34,6 +34,8 @@ export interface Turn extends Ask {
   recap?: boolean;
   /** A tool round has started, so later messages are no longer merged into it. */
   acted?: boolean;
+  /** A guide is working it out and has changed nothing, so a correction is still merged into it. */
+  rehearsing?: boolean;
   opened?: boolean;
   /** After a merge, the part that the model has not been told yet. */
   untold?: Ask;

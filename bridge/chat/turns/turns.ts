@@ -1,11 +1,13 @@
 import type { Cancel } from "../../../core/clock.ts";
 import { messageOf } from "../../../core/errors.ts";
+import { paragraphs } from "../../../core/text.ts";
 import { SECOND_MS } from "../../../core/time.ts";
+import { receiptLines } from "../../../core/wording/answers.ts";
 import { chatLines } from "../../../core/wording/chat.ts";
 import { commandLines } from "../../../core/wording/commands.ts";
 import type { Line } from "../../../core/wording/line.ts";
 import type { Desk } from "../desk.ts";
-import { isSmallTalk } from "../phrases.ts";
+import { isSmallTalk, standsAlone } from "../phrases.ts";
 import { Foreground } from "./foreground.ts";
 import { ANSWER_ACTION, buttonFor, questionNotice } from "./question.ts";
 import { isCorrection, isInTriage, joined, nameOf, type Turn } from "./store.ts";
@@ -54,7 +56,8 @@ export class Turns {
       store.update(turn.id, { state: "queued" });
       if (!first || others.length > 0 || first.id > turn.id) return;
       if (first.state === "waiting" && !leavesQuestionOpen(turn, first)) this.#lapse(first);
-      if (!first.acted && !first.recap && !turn.recap) this.#merge(first, turn);
+      const isOpen = !first.acted || (first.rehearsing && !standsAlone(turn.words));
+      if (isOpen && !first.recap && !turn.recap) this.#merge(first, turn);
     });
     this.#later(() => this.#next(chat));
   }
@@ -92,17 +95,21 @@ export class Turns {
     },
   };
 
-  /** Ends a turn and its corrections at once, so that no late answer follows, then says what it had changed. */
-  stop(turn: Turn): void {
+  /**
+   * Ends a turn and its corrections at once, so that no late answer follows, then says what it had changed. With
+   * `closing`, that is said even when it is nothing, as the request's last word.
+   */
+  stop(turn: Turn, closing?: Line): void {
     const { notify, store } = this.desk;
     const { chat, lang } = turn.scope;
     if (turn.acted) for (const { id } of store.inChat(chat).filter(isCorrection)) store.remove(id);
     const changed = this.#abandon(turn);
     this.#track(
       changed.then((paths) => {
-        if (paths.length === 0) return;
         const line = commandLines.alreadyChanged(paths.slice(0, FILES_SHOWN), Math.max(paths.length - FILES_SHOWN, 0));
-        notify({ chat, kind: "info", text: line[lang] });
+        const text = (paths.length > 0 ? line : receiptLines.unchanged)[lang];
+        if (closing) notify({ chat, kind: "answer", text: paragraphs(closing[lang], text), ends: "not-done" });
+        else if (paths.length > 0) notify({ chat, kind: "info", text });
       }),
     );
     this.#later(() => this.#next(chat));
