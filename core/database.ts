@@ -3,7 +3,7 @@ import Sqlite from "better-sqlite3";
 import { codeOf, SetupError } from "./errors.ts";
 
 /** Raise this in any release that adds a migration: it is how the releases before know to keep their hands off. */
-export const FORMAT = 1;
+export const FORMAT = 2;
 
 export type SqlValue = string | number | bigint | Buffer | null;
 type Parameters = SqlValue[] | [Record<string, SqlValue>];
