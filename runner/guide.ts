@@ -3,6 +3,7 @@ import { paragraphs } from "../core/text.ts";
 import { scriptLines } from "../core/wording/scripts.ts";
 import type { Message, ModelFailed } from "../providers/model.ts";
 import { newCallId } from "../providers/reply/read.ts";
+import { REMEMBERED } from "./prompts.ts";
 import type { Answered, CallRecord } from "./runner.ts";
 import type { Scope } from "./scope.ts";
 import { traditionalWriter } from "./traditional.ts";
@@ -13,8 +14,8 @@ import type { Run, Workshop } from "./workshop.ts";
 export interface GuidedRequest {
   /** The owner's own words, with any that they have added. */
   words: string;
-  /** The whole message as a model would read it, with its attachments, memories and the time. */
-  message: string;
+  /** The facts from memory that the conversation has been told, oldest first. */
+  remembered: string[];
   /** The files that came with it. */
   files: readonly string[];
   /** The request before this one, and what came of it. */
@@ -83,7 +84,9 @@ export function consult(shop: Workshop, run: Run, entries: readonly Entry[], pro
   const asked = entries.slice(start).filter(({ mark }) => mark);
   const request: GuidedRequest = {
     words: wordsOf(asked),
-    message: asked.map(({ message }) => message.content).join("\n"),
+    remembered: entries.flatMap(({ mark, message }) =>
+      mark ? message.content.split("\n").filter((line) => line.startsWith(REMEMBERED)) : [],
+    ),
     files: asked.flatMap(({ files }) => files ?? []),
     earlier: earlierIn(entries.slice(0, start)),
     scope: run.scope,

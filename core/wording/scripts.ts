@@ -98,6 +98,11 @@ export const scriptLines = {
     zh: "這件事我無法用這台電腦辦到，所以沒有做任何事。",
     ja: "このコンピューターからはできないため、何もしていません。",
   },
+  interrupted: {
+    en: "I was restarted while saving that. /timers and /memory show whether it was kept.",
+    zh: "儲存時我剛好重新啟動了。可以用 /timers 和 /memory 確認有沒有存到。",
+    ja: "保存中に再起動しました。保存されたかどうかは /timers と /memory で確認できます。",
+  },
   done: { en: "Done.", zh: "好了。", ja: "完了しました。" },
   working: (names: readonly string[]): Line => ({
     en: `Working on ${names.map(code).join(", ") || "your files"}…`,

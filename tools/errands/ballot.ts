@@ -33,6 +33,9 @@ export type Ballot = { advice?: string } & (
 const DEBRIS = /\bNaN\b|\bundefined\b|\[object Object\]/;
 
 const folded = (text: string) => text.normalize("NFKC").toLowerCase();
+/** Short quotations, which are text to find or to write. */
+const quotedIn = (task: string) =>
+  task.match(/(?<=")[^"\s][^"]{0,40}(?="(?!\w))|(?<=[「“])[^」”]{1,40}(?=[」”])/g) ?? [];
 const spoilt = (advice: string): Ballot => ({ kind: "spoilt", advice });
 const missing = (name: string): Ballot => ({ kind: "missing", key: "missing", name });
 
@@ -74,7 +77,9 @@ export function ballotOf(
   const isEmpty =
     changes.length > 0 ? fresh.some(isNothing) || edited.some(isNothing) : part.changes || isNothing(answer);
   const unused = [
-    ...look.mentioned.filter((value) => !folded(code).includes(folded(value))),
+    ...[...look.mentioned, ...quotedIn(part.task), ...named.map((path) => basename(path))].filter(
+      (value) => !folded(code).includes(folded(value)),
+    ),
     ...unusedFigures(part.task, look, code),
   ];
   const sizeOf = (path = "") => Number(rehearsal.stamps[path]?.split(" ")[1] ?? 0);

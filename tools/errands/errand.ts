@@ -1,5 +1,6 @@
 import * as z from "zod";
 import type { Core } from "../../core/core.ts";
+import { keyTermsOf, termsOf } from "../../core/terms.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import { scriptLines } from "../../core/wording/scripts.ts";
 import { parseJson } from "../../providers/json.ts";
@@ -8,6 +9,7 @@ import type { Step } from "../script/protocol.ts";
 import type { Rehearsal, Rehearser } from "../script/rehearse.ts";
 import type { ScriptStore } from "../script/store.ts";
 import { SCRIPT } from "../script/tool.ts";
+import { isTableName } from "../tables/table.ts";
 import type { Part } from "./ballot.ts";
 import { type Example, examplesFor } from "./examples.ts";
 import { type Look, lookSchema } from "./look.ts";
@@ -23,14 +25,17 @@ export interface ErrandParts {
 
 /** A shorter request, or one with fewer clauses, is seldom more than one script's worth. */
 const SPLIT_FROM = { tokens: 25, clauses: 3 };
-const MOST_PARTS = 8;
+const MOST_PARTS = 12;
+/** The share of a part's words that must be in the request. */
+const LEAST_SAID = 0.7;
 
-const partsSchema = z.object({
-  parts: z
-    .array(z.object({ task: z.string(), changes: z.boolean() }))
-    .min(1)
-    .max(MOST_PARTS),
-});
+const partsSchema = (most: number) =>
+  z.object({
+    parts: z
+      .array(z.object({ task: z.string(), changes: z.boolean() }))
+      .min(1)
+      .max(most),
+  });
 
 /** Undefined when no script can run here. */
 export async function lookAt({ rehearser }: ErrandParts, request: GuidedRequest, words: string, after: Step[] = []) {
@@ -44,10 +49,33 @@ async function partsOf(request: GuidedRequest, whole: Part): Promise<Part[]> {
   const tokens = estimateTokens(whole.task);
   const clauses = whole.task.trim().split(/[,;.?]\s|[，；。、？\n](?=.)/).length;
   if (tokens < SPLIT_FROM.tokens || clauses < SPLIT_FROM.clauses || process.env.LEGWORK_OFF === "parts") return [whole];
-  const decision = { name: "parts", schema: partsSchema, maxTokens: 200 + tokens * 3 };
+  const decision = {
+    name: "parts",
+    schema: partsSchema(Math.min(clauses + 1, MOST_PARTS)),
+    maxTokens: 200 + tokens * 3,
+  };
   const { parts = [] } = (await decide(request, decision, messagesFor("parts", whole.task, request.scope.lang))) ?? {};
-  // A question stays a question, whatever the model makes of its parts.
-  return parts.length > 1 ? parts.map(({ task, changes }) => ({ task, changes: changes && whole.changes })) : [whole];
+  // A small model goes on to make up more. Its words must be the owner's, and a question stays a question.
+  const said = new Set(termsOf(whole.task));
+  const isSaid = ({ task }: Part) => {
+    const terms = keyTermsOf(task);
+    return terms.filter((term) => said.has(term)).length >= terms.length * LEAST_SAID;
+  };
+  const kept = parts.slice(0, Math.max(parts.findLastIndex(isSaid), clauses - 1) + 1);
+  if (kept.length < 2 || kept.some((part) => part.changes && !isSaid(part))) return [whole];
+  return kept.map(({ task, changes }) => ({ task, changes: changes && whole.changes }));
+}
+
+/** A part that names nothing is about the table that the parts before it made, or else about what the whole names. */
+async function lookForPart(parts: ErrandParts, request: GuidedRequest, { task }: Part, whole: Look, after: Step[]) {
+  const alone = { ...request, files: [], earlier: undefined };
+  const own = await lookAt(parts, alone, task, after);
+  if (!own?.loose) return own;
+  const named = whole.things.map(({ path }) => path);
+  const made = after.findLast(({ kind, path }) => kind === "write" && isTableName(path) && !named.includes(path));
+  const isOnNamed = own.things.some(({ path }) => named.includes(path));
+  const files = made && !isOnNamed && whole.things.every(({ kind }) => kind !== "table") ? [made.path] : named;
+  return lookAt(parts, { ...alone, files }, task, after);
 }
 
 /** The chat's last script, which "and for April?" leans on. */
@@ -70,27 +98,34 @@ const joined = (first: Rehearsal, next: Rehearsal): Rehearsal => ({
  * Works an errand out on the overlay, part by part, and ends in one call that makes all of its changes. So an errand
  * that fails half-way has changed nothing.
  */
-export async function runErrand(parts: ErrandParts, request: GuidedRequest, whole: Part, first: Look): Promise<Move> {
+export async function runErrand(
+  parts: ErrandParts,
+  request: GuidedRequest,
+  route: "change" | "count" | "read",
+  first: Look,
+): Promise<Move> {
   const { core, store, rehearser } = parts;
   const { workspace } = core;
   const { scope } = request;
   const refuse = (text: string): Move => ({ kind: "answer", text, done: false });
 
-  const all = await partsOf(request, whole);
+  const all = await partsOf(request, { task: request.words, changes: route === "change" });
+  const reads = route === "read";
   const codes: string[] = [];
   let rehearsal: Rehearsal = { printed: [], steps: [], stamps: {}, seen: [], documents: {}, notes: [] };
   let unsure = false;
   for (const part of all) {
     const after = rehearsal.steps;
-    const own = all.length > 1 ? ((await lookAt(parts, request, part.task, after)) ?? first) : first;
-    const look = own.loose && !first.loose ? { ...first, missing: own.missing, mentioned: [] } : own;
-    const nearest = process.env.LEGWORK_OFF === "examples" ? [] : await examplesFor(request, part, look);
-    if (nearest.length === 0 && all.length === 1 && process.env.LEGWORK_OFF !== "examples")
-      return lookUp(parts, request, look);
+    const look = (all.length > 1 && (await lookForPart(parts, request, part, first, after))) || first;
+    const { examples: nearest, fit } =
+      process.env.LEGWORK_OFF === "examples" ? { examples: [], fit: "loose" } : await examplesFor(request, part, look);
+    const maySearch = all.length === 1 && !part.changes && look.things.every(({ kind }) => kind !== "table");
+    if (maySearch && (fit === "search" || (reads && fit === "loose"))) return lookUp(parts, request, look);
     const examples = [...(look.followsUp ? lastScriptOf(request) : []), ...nearest];
     const mostTries = core.settings.get("LEGWORK_TRIES");
     const verdict = await tryUntilAgreed({ request, rehearser, workspace, part, look, examples, after, mostTries });
     if (verdict.kind === "unavailable") return { kind: "tools" };
+    if (maySearch && reads && verdict.kind === "failed") return lookUp(parts, request, look);
     if (verdict.kind === "failed") return refuse(scriptLines.couldNot[scope.lang]);
     const { vote } = verdict;
     if (vote.kind === "missing") return refuse(scriptLines.missing(vote.name)[scope.lang]);

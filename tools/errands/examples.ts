@@ -11,6 +11,8 @@ import { scoresOf } from "./rank.ts";
 
 const FILES = ["tables", "folders", "texts"];
 const SUBJECTS = ["table", "folder", "text", "any", "none"] as const;
+/** An example scores up to 1 by its gist and 1 by its words, so from here both speak for it. */
+const CLOSE = 1.3;
 const GIST_PROMPT = "Name the operation that the user asks for, in a few general English words.";
 
 const storedSchema = z.object({
@@ -59,7 +61,7 @@ export function inLanguage(stored: Stored, lang: Lang, ownNames: boolean): Examp
 }
 
 /**
- * The examples nearest to a request, nearest first, or none if it asks for a search. A small model cannot choose from a
+ * The examples nearest to a request, nearest first, and how well the nearest fits. A small model cannot choose from a
  * list, but it can follow one: shown each example's gist, it gives the request's in the same words, whatever its
  * language. Those words, and the request's own, find the examples.
  */
@@ -67,7 +69,7 @@ export async function examplesFor(
   request: GuidedRequest,
   { task, changes }: Part,
   { things }: Look,
-): Promise<Example[]> {
+): Promise<{ examples: Example[]; fit: "search" | "close" | "loose" }> {
   const kinds = new Set<string>(things.map(({ kind }) => kind));
   const main = ["table", "folder"].find((kind) => kinds.has(kind)) ?? "text";
   const subjects = [main, ...(main === "folder" ? [] : ["any"]), ...(main === "text" ? ["none"] : [])];
@@ -105,9 +107,11 @@ export async function examplesFor(
       const isSame = stored.gist.toLowerCase() === gist.trim().toLowerCase();
       return { stored, score: isOnIt * ((byGist[at] ?? 0) + (byWords[at] ?? 0) + (isSame ? 0.5 : 0)) };
     })
-    .sort((a, b) => b.score - a.score)
-    .map(({ stored }) => stored);
-  if (ranked[0]?.does === "read" && things.length > 0) return [];
+    .sort((a, b) => b.score - a.score);
+  const [best] = ranked;
   const ownNames = things.some(({ description }) => /[^ -~\n]/.test(description));
-  return ranked.filter(({ code }) => code).map((stored) => inLanguage(stored, lang, ownNames));
+  return {
+    examples: ranked.flatMap(({ stored }) => (stored.code ? inLanguage(stored, lang, ownNames) : [])),
+    fit: best?.stored.does === "read" && things.length > 0 ? "search" : (best?.score ?? 0) >= CLOSE ? "close" : "loose",
+  };
 }

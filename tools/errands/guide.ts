@@ -5,7 +5,7 @@ import { localDate } from "../../core/time.ts";
 import { shorten } from "../../core/tokens.ts";
 import { scriptLines } from "../../core/wording/scripts.ts";
 import type { Guide, GuidedRequest, Interruption, Move } from "../../runner/guide.ts";
-import { REMEMBERED } from "../../runner/prompts.ts";
+
 import type { CallRecord } from "../../runner/runner.ts";
 import { SCRIPT } from "../script/tool.ts";
 import { type ErrandParts, lookAt, runErrand } from "./errand.ts";
@@ -53,9 +53,9 @@ async function open(parts: ErrandParts, request: GuidedRequest): Promise<Move> {
     case "cannot":
       return { kind: "answer", text: scriptLines.cannot[scope.lang], done: false };
     case "remind":
-      return reminder(parts, request);
+      return scope.scheduled ? { kind: "talk" } : reminder(parts, request);
     case "remember":
-      return { kind: "call", tool: "remember", input: { fact: words } };
+      return scope.scheduled ? { kind: "talk" } : { kind: "call", tool: "remember", input: { fact: words } };
     case "change":
     case "count":
     case "read":
@@ -70,14 +70,14 @@ async function onFiles(parts: ErrandParts, request: GuidedRequest, route: "chang
   const look = await lookAt(parts, request, words);
   if (!look) return { kind: "tools" };
   const [missing] = look.missing;
-  if (missing && route !== "change" && look.loose)
+  if (missing && (route === "read" || (route === "count" && look.loose)))
     return { kind: "answer", text: scriptLines.missing(missing)[scope.lang], done: false };
-  if (route === "read" && look.loose && request.message.includes(REMEMBERED)) return { kind: "talk" };
+
   request.begin(scriptLines.working(look.things.map(({ path }) => shortPath(path, parts.core.workspace)))[scope.lang]);
   // A question about a table, or about each file of a folder, is a script's work however it is put.
   if (route === "read" && look.things.every(({ kind }) => kind !== "table" && (kind !== "folder" || look.loose)))
     return lookUp(parts, request, look);
-  return runErrand(parts, request, { task: words, changes: route === "change" }, look);
+  return runErrand(parts, request, route, look);
 }
 
 async function reminder({ core }: ErrandParts, request: GuidedRequest): Promise<Move> {
@@ -98,6 +98,8 @@ async function conclude({ core, store }: ErrandParts, request: GuidedRequest, ca
   const { scope } = request;
   const script = call.tool === SCRIPT && store.find(scope.work, JSON.parse(call.input).code);
   if (script) return reportOn(core, request, script);
+  // A second call could set the reminder twice.
+  if (call.outcome === "unknown") return { kind: "answer", text: scriptLines.interrupted[scope.lang], done: false };
   return call.outcome === "ok" ? { kind: "answer", text: scriptLines.done[scope.lang], done: true } : { kind: "tools" };
 }
 

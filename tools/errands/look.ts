@@ -4,6 +4,8 @@ const thingSchema = z.object({
   path: z.string(),
   kind: z.enum(["table", "text", "folder", "other"]),
   description: z.string(),
+  /** What a typical file of a folder holds. */
+  sample: z.string().optional(),
 });
 
 export const lookSchema = z.object({
@@ -16,6 +18,8 @@ export const lookSchema = z.object({
   followsUp: z.boolean(),
   /** Cells and file endings of the things, as they are spelt there, that the request also says. */
   mentioned: z.array(z.string()),
+  /** Of every table that was looked at. */
+  columns: z.array(z.string()),
   /** The top of the workspace, when there are no `things`. */
   overview: z.string(),
 });

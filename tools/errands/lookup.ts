@@ -1,45 +1,73 @@
 import type { Core } from "../../core/core.ts";
 import { shortPath } from "../../core/paths.ts";
+import { keyTermsOf } from "../../core/terms.ts";
 import { paragraphs } from "../../core/text.ts";
 import { scriptLines } from "../../core/wording/scripts.ts";
 import { ungroundedFigures } from "../../runner/grounding/figures.ts";
 import type { GuidedRequest, Move } from "../../runner/guide.ts";
 import type { Rehearser } from "../script/rehearse.ts";
-import { type Look, passagesSchema } from "./look.ts";
+import { type Look, type Passage, passagesSchema } from "./look.ts";
 import { complete, messagesFor } from "./prompts.ts";
 
-const PASSAGES_TOKENS = 700;
+const PASSAGES_TOKENS = 600;
+const MOST_FACTS = 8;
+const NONE = "NONE";
+/** The second try reads the passages backwards, since a small model favours the last that it read. */
+const TRIES = [
+  { backwards: false, temperature: 0 },
+  { backwards: true, temperature: 0 },
+  { backwards: true, temperature: 0.7 },
+];
+
+const textOf = (passages: readonly Passage[]) =>
+  passages.map(({ name, text }, at) => (name === passages[at - 1]?.name ? text : `[${name}]\n${text}`)).join("");
+
+/** Two answers agree when one has all the figures of the other, or with no figures, half its new words. */
+function agree(first: string, second: string, question: string): boolean {
+  const asked = new Set(keyTermsOf(question));
+  const news = (text: string) => keyTermsOf(text.replace(/(?<=\d),(?=\d{3})/g, "")).filter((term) => !asked.has(term));
+  const figures = [first, second].map((text) => news(text).filter((term) => /\d/.test(term)));
+  const byFigures = figures.every((some) => some.length > 0);
+  const [fewer = [], more = []] = (byFigures ? figures : [first, second].map(news)).sort((a, b) => a.length - b.length);
+  return fewer.filter((term) => more.includes(term)).length >= fewer.length * (byFigures ? 1 : 0.5);
+}
 
 /** A question about what some file says: a search, then an answer from the passages. */
 export async function lookUp(
-  { core, rehearser }: { core: Core; rehearser: Rehearser },
+  parts: { core: Core; rehearser: Rehearser },
   request: GuidedRequest,
   look: Look,
 ): Promise<Move> {
+  const { core, rehearser } = parts;
   const { scope, signal, words } = request;
   const { lang } = scope;
   const named = look.things.map(({ path }) => path);
   const names = named.map((path) => shortPath(path, core.workspace));
   const paths = look.loose ? [...named, core.workspace] : named;
   const query = look.loose ? words : names.reduce((rest, name) => rest.replace(name, " "), words);
-  const found = await rehearser.run({ kind: "search", words: query, paths, tokens: PASSAGES_TOKENS }, passagesSchema, {
-    scope,
-    signal,
-  });
+  const job = { kind: "search" as const, words: query, paths, tokens: PASSAGES_TOKENS };
+  const found = await rehearser.run(job, passagesSchema, { scope, signal });
   if (found.kind !== "ran") return { kind: "tools" };
+  const facts = look.loose ? request.remembered.slice(-MOST_FACTS) : [];
+  const passages = [...found.value, ...facts.map((fact) => ({ name: "memory", text: `${fact}\n` }))];
 
-  const passages = found.value.map(({ name, text }, at) =>
-    name === found.value[at - 1]?.name ? text : `[${name}]\n${text}`,
+  const answers: string[] = [];
+  const answer = (text: string, done: boolean): Move => ({ kind: "answer", text, done });
+  for (const { backwards, temperature } of passages.length > 0 ? TRIES : []) {
+    const text = core.secrets.mask(textOf(backwards ? passages.toReversed() : passages));
+    const messages = messagesFor("passages", `${text}\nQuestion: ${words}`, lang);
+    const reply = await complete(request, messages, { maxTokens: 250, temperature, prose: true });
+    if (!reply || reply.startsWith(NONE) || ungroundedFigures(reply, [text, words]).length > 0) {
+      if (backwards && answers.length === 0) break;
+      continue;
+    }
+    const twin = answers.find((earlier) => agree(earlier, reply, words));
+    if (twin) return answer(twin, true);
+    answers.push(reply);
+  }
+  const [best] = answers;
+  return answer(
+    best ? paragraphs(scriptLines.unsure[lang], best) : scriptLines.notInFiles(look.loose ? [] : names)[lang],
+    false,
   );
-  const text = core.secrets.mask(passages.join(""));
-  const reply =
-    text &&
-    (await complete(request, messagesFor("passages", `${text}\nQuestion: ${words}`, lang), {
-      maxTokens: 250,
-      temperature: 0,
-    }));
-  if (!reply || reply.startsWith("NONE"))
-    return { kind: "answer", text: scriptLines.notInFiles(look.loose ? [] : names)[lang], done: false };
-  const isGrounded = ungroundedFigures(reply, [text, words]).length === 0;
-  return { kind: "answer", text: isGrounded ? reply : paragraphs(scriptLines.unsure[lang], reply), done: isGrounded };
 }

@@ -12,9 +12,13 @@ function compiles(code: string): boolean {
   }
 }
 
-/** The script in a reply. A small model often ends a long call with one bracket too few. */
-export function codeIn(reply: string): string {
-  const code = (/```\w*\n([\s\S]*?)(?:```|$)/.exec(reply)?.[1] ?? reply).trim();
+/** The script in a reply. A small model writes `r.Unit cost`, an ending with no dot, and one bracket too few. */
+export function codeIn(reply: string, columns: readonly string[]): string {
+  const written = (/```\w*\n([\s\S]*?)(?:```|$)/.exec(reply)?.[1] ?? reply).trim();
+  const code = columns
+    .filter((name) => /^\p{L}.*[^\p{L}\p{N}_]/u.test(name))
+    .reduce((rest, name) => rest.split(`.${name}`).join(`[${JSON.stringify(name)}]`), written)
+    .replace(/(?<=\.ext [!=]==? ["'])(?=\w)/g, ".");
   if (compiles(code)) return code;
   const closed = Array.from(
     code.matchAll(/\)(?=;?$)/gm),

@@ -21,7 +21,7 @@ const rounded = (line: string) =>
 async function worded(request: GuidedRequest, result: string): Promise<string | undefined> {
   if (result.includes("\n") || estimateTokens(result) > WORDED_TOKENS) return undefined;
   const messages = messagesFor("replies", `${request.words}\nResult: ${result}`, request.scope.lang);
-  const sentence = await complete(request, messages, { maxTokens: 120, temperature: 0 });
+  const sentence = await complete(request, messages, { maxTokens: 120, temperature: 0, prose: true });
   const values = result.split(", ").map((field) => field.replace(/^[^:]*: /, ""));
   const keepsAll = values.every((value) => sentence.replace(/(?<=\d),(?=\d{3})/g, "").includes(value));
   return keepsAll && ungroundedFigures(sentence, [result, request.words]).length === 0 ? sentence : undefined;

@@ -12,24 +12,27 @@ import { codeIn, withRealName } from "./mend.ts";
 import { complete, exchange, Interrupted } from "./prompts.ts";
 
 const PROMPT = `Write a short JavaScript program that does exactly what the user asks. Copy names exactly. Reply with only the code.
-These functions exist. A key is a column's name or a function.
+Use these functions, and never reduce. A key is a column's name or a function.
 readTable(path, sheet?): rows of a csv or xlsx. Numbers are numbers, dates are "YYYY-MM-DD", and r.month is "YYYY-MM".
-listFiles(folder): every file in it, each with path, name, stem, ext, folder, size, date.
+listFiles(folder): every file in it and its subfolders, in order, each with path, name, stem, ext, folder, size, date.
 readText(file), readLines(file), readJson(file)
 save(path, text or lines or rows), append(path, line or row), replaceIn(file, old, new)
 move(file, to), copy(file, to), rename(file, newName), remove(file). Folders are made as needed.
-sumOf(list, key), averageOf(list, key), sortBy(list, key, "asc" or "desc"), uniqueBy(list, key)
+sumOf(list, key), averageOf(list, key), sortBy(list, key, "asc" or "desc"), maxBy(list, key), minBy(list, key), uniqueBy(list, key)
 sumBy(list, groupKey, key): [{group, total}], largest first. averageBy and countBy are alike.
 print(value): shows the answer.`;
 
 const SCRIPT_TOKENS = 300;
-/** Which of the nearest examples each try is shown, nearest last. Tries with different prompts fail differently. */
-const SHOWN = [
-  [2, 1, 0],
-  [3, 0, 1],
-  [4, 0, 2],
-];
-const VARIED_TEMPERATURE = 0.6;
+/**
+ * Tries with different prompts fail differently. Each is shown some of the nearest examples, by rank, and follows the
+ * last one most. A `hinted` try is also told which helpers that one uses.
+ */
+const PROMPTS = [
+  { ranks: [2, 1, 0], hinted: false },
+  { ranks: [3, 0], hinted: true },
+  { ranks: [4, 0, 1], hinted: false },
+] as const;
+const VARIED_TEMPERATURE = 0.5;
 /** A try that asks the model about every item costs as much as ten others. */
 const MOST_ASKING_TRIES = 2;
 
@@ -48,13 +51,23 @@ export interface Trial {
 
 export type Verdict = { kind: "agreed" | "unsure"; vote: Vote } | { kind: "failed" } | { kind: "unavailable" };
 
-const asked = ({ files, words }: Omit<Example, "code">) => `${files ? `${files}\n\n` : ""}Request: ${words}`;
+const HELPERS =
+  /\b(?:read[A-Z]\w+|listFiles|\w+(?:Of|By|In|After|Between)|isTrue|save|append|move|copy|rename|remove)(?=\()/g;
+const hintFrom = (code = "") => [...new Set(code.match(HELPERS))].join(", ");
+const asked = (files: string, words: string, hint: string | false) =>
+  `${files ? `${files}\n\n` : ""}Request: ${words}${hint ? `\nUse: ${hint}` : ""}`;
 
 /** Has the model write scripts for one part, and rehearses each, until enough agree or the tries run out. */
 export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
   const { request, rehearser, workspace, part, look, examples, after, mostTries } = trial;
   const { scope, signal } = request;
-  const files = look.things.map(({ description }) => description).join("\n") || look.overview;
+  // What a folder's files hold only distracts from work on their names.
+  const opensFiles = examples.length === 0 || examples.slice(0, 2).some(({ code }) => /\bread[A-Z]|isTrue/.test(code));
+  const described = look.things.flatMap(({ description, sample }) => [
+    description,
+    ...(sample && opensFiles ? [sample] : []),
+  ]);
+  const files = described.join("\n") || look.overview;
   const names = look.things.map(({ path }) => shortPath(path, workspace));
   const ballots: Ballot[] = [];
   const asking = new Set<number>();
@@ -77,16 +90,26 @@ export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
   }
 
   while (ballots.length < mostTries && asking.size < MOST_ASKING_TRIES) {
-    const shown = (SHOWN[ballots.length % SHOWN.length] ?? []).flatMap((rank) => examples[rank] ?? []);
+    const { ranks, hinted } = PROMPTS[ballots.length % PROMPTS.length] ?? PROMPTS[0];
+    const shown = ranks.flatMap((rank) => examples[rank] ?? []);
     // A repair gets the error and not the script: shown its own mistake, a small model makes it again.
     const messages: Message[] = [
       { role: "system", content: PROMPT },
-      ...shown.flatMap((example) => exchange(asked(example), `\`\`\`js\n${example.code}\n\`\`\``)),
-      { role: "user", content: asked({ files, words: part.task }) + (advice && `\n(Take care: ${advice})`) },
+      ...shown.flatMap((example) =>
+        exchange(
+          asked(example.files, example.words, hinted && hintFrom(example.code)),
+          `\`\`\`js\n${example.code}\n\`\`\``,
+        ),
+      ),
+      {
+        role: "user",
+        content:
+          asked(files, part.task, hinted && hintFrom(shown.at(-1)?.code)) + (advice && `\n(Take care: ${advice})`),
+      },
     ];
-    const temperature = ballots.length < SHOWN.length ? 0 : VARIED_TEMPERATURE;
+    const temperature = ballots.length < PROMPTS.length ? 0 : VARIED_TEMPERATURE;
     const reply = await complete(request, messages, { maxTokens: SCRIPT_TOKENS, temperature, stop: "\n```" });
-    const ballot = await rehearse(codeIn(reply));
+    const ballot = await rehearse(codeIn(reply, look.columns));
     if (!ballot) return { kind: "unavailable" };
     if (process.env.LEGWORK_DEBUG)
       console.error(
@@ -104,7 +127,7 @@ export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
     ballots.push(ballot);
     const vote = process.env.LEGWORK_OFF === "agreement" ? groupsOf(ballots)[0]?.[0] : agreed(ballots);
     if (vote) return { kind: "agreed", vote };
-    advice = ballot.advice ?? advice;
+    advice = ballot.advice ?? "";
   }
   const vote = groupsOf(ballots)[0]?.[0];
   return vote ? { kind: "unsure", vote } : { kind: "failed" };

@@ -11,7 +11,7 @@
   code: print(listFiles("Desk").filter(f => f.ext == ".png").length);
 - on: folder
   does: count
-  gist: largest or newest files
+  gist: the largest few files
   files: *desk
   en: what are the 2 biggest files in Desk?
   zh: Desk 裡最大的兩個檔案是哪些？
@@ -23,7 +23,7 @@
   gist: files that contain a word
   files: &diary |-
     diary/ has 35 files like "mon.txt", "trip.md"
-    diary/mon.txt has 12 lines like:
+    Each has 12 lines like:
     Walked to the harbour with Lena.
   en: which files in diary mention Lisbon?
   zh: diary 裡哪些檔案有提到 Lisbon？
@@ -35,7 +35,7 @@
   gist: count matching lines in all files
   files: |-
     runs/ has 14 files like "run-01.log"
-    runs/run-01.log has 300 lines like:
+    Each has 300 lines like:
     09:14:02 WARN disk slow
   en: how many WARN lines are there across runs?
   zh: runs 裡所有紀錄檔總共有幾行 WARN？
@@ -49,7 +49,7 @@
   gist: sum a figure from each document
   files: &bills |-
     bills/ has 24 files like "bill-01.pdf"
-    bills/bill-01.pdf has 9 lines like:
+    Each has 9 lines like:
     Harbour Gas
     Amount due: $1,204.50
   en: add up all the bills in bills
@@ -64,7 +64,7 @@
   gist: judge each file by its meaning
   files: &post |-
     post/ has 18 files like "letter-01.txt"
-    post/letter-01.txt has 6 lines like:
+    Each has 6 lines like:
     Dear team, the lamp came a week late.
   en: read the letters in post and tell me which ones are unhappy
   zh: 看一下 post 裡的信，哪幾封是在抱怨？
@@ -199,8 +199,8 @@
   does: change
   gist: join text files into one
   files: *diary
-  en: join the txt files in diary into one file, year.txt
-  zh: 把 diary 裡的 txt 合併成一個 year.txt
+  en: join the txt files in diary into one file, year.txt, in order
+  zh: 把 diary 裡的 txt 依序合併成一個 year.txt
   ja: diary の txt を1つの year.txt にまとめて
   words: merge combine concatenate chapters notes order together 依序 串起來 結合
   code: |-
@@ -211,7 +211,7 @@
   gist: stack tables into one
   files: |-
     weeks/ has 12 files like "w01.csv"
-    weeks/w01.csv has 30 rows like {"shop":"Elm St","sales":900}
+    Each has 30 rows like {"shop":"Elm St","sales":900}
   en: merge the csv files in weeks into quarter.csv
   zh: 把 weeks 裡的 csv 合併成 quarter.csv
   ja: weeks の csv をまとめて quarter.csv にして
@@ -222,7 +222,7 @@
   gist: sum a column over all tables
   files: |-
     weeks/ has 12 files like "w01.csv"
-    weeks/w01.csv has 30 rows like {"shop":"Elm St","sales":900}
+    Each has 30 rows like {"shop":"Elm St","sales":900}
   en: total sales across all the sheets in weeks?
   zh: weeks 裡所有表格的 sales 加起來是多少？
   ja: weeks の全部の表の sales の合計は？
@@ -398,7 +398,7 @@
   zh: bills 裡哪一張金額最高？
   ja: bills で一番高い請求書はどれ？
   words: most expensive cheapest receipt quote 最貴 最便宜
-  code: print(sortBy(listFiles("bills"), f => numberAfter("Amount due", readText(f)), "desc")[0].name);
+  code: print(maxBy(listFiles("bills"), f => numberAfter("Amount due", readText(f))).name);
 - on: folder
   does: read
   gist: look up a fact
@@ -408,3 +408,30 @@
   ja: 水道屋さんはいつ来る？diary のどこかにある
   words: ""
   code: ""
+- on: folder
+  does: count
+  gist: largest or newest file
+  files: *desk
+  en: which is the largest file in Desk?
+  zh: Desk 裡哪個檔案最大？
+  ja: Desk で一番大きいファイルはどれ？
+  words: biggest smallest oldest latest most recent 最新 最舊 最小 古い 新しい
+  code: print(maxBy(listFiles("Desk"), "size").name);
+- on: folder
+  does: change
+  gist: copy the document with the largest figure
+  files: *bills
+  en: copy the highest bill in bills to a query folder
+  zh: 把 bills 裡金額最高的那張複製到 query 資料夾
+  ja: bills で一番高い請求書を query フォルダにコピーして
+  words: most expensive cheapest move 最貴 最便宜
+  code: copy(maxBy(listFiles("bills"), f => numberAfter("Amount due", readText(f))), "query/");
+- on: folder
+  does: change
+  gist: sum a figure from each document, save
+  files: *bills
+  en: write the sum of the bills in bills to sum.txt
+  zh: 把 bills 裡帳單的總金額寫到 sum.txt
+  ja: bills の請求書の合計を sum.txt に書いて
+  words: grand total receipts invoices 加總 收據
+  code: save("sum.txt", sumOf(listFiles("bills"), f => numberAfter("Amount due", readText(f))));

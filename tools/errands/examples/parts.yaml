@@ -16,7 +16,12 @@ examples:
               task: "Put everything in stock.csv with under 5 left in reorder.csv, leaving out the discontinued ones",
               changes: true,
             }
-    - - "From trips.csv, save the tolls as tolls.csv, total them per driver in drivers.csv, and tell me what they come to and who had most"
+    - - "List each bill in bills with its amount in due.csv. Put the sum in sum.txt, move the oldest bill to late, and say which it was"
+      - parts:
+          - { task: List each bill in bills with its amount in due.csv, changes: true }
+          - { task: Put the sum of the amounts in due.csv in sum.txt, changes: true }
+          - { task: Move the oldest bill in bills to late, changes: true }
+    - - "From trips.csv, save the tolls as tolls.csv, total them per driver in drivers.csv, then tell me what they come to, and who had most"
       - parts:
           - { task: Save the tolls in trips.csv as tolls.csv, changes: true }
           - { task: Total tolls.csv per driver in drivers.csv, changes: true }

@@ -10,7 +10,10 @@ examples:
     - ["[gym.txt]\nLockers cost 4 a month. Towels are free.\n\nQuestion: how much is parking?", NONE]
   zh:
     - ["[訂房.txt]\n入住時間為下午三點，退房為上午十一點。\n\nQuestion: 早餐多少錢？", NONE]
-    - ["[訂房.txt]\n入住時間為下午三點，退房為上午十一點。\n\nQuestion: 幾點要退房？", 上午十一點要退房。]
+    - [
+        "[訂房.txt]\n平日每晚 2,400 元。\n假日每晚 3,200 元。\n\nQuestion: 週二住一晚多少錢？",
+        "週二是平日，每晚 2,400 元。",
+      ]
   ja:
     - ["[宿.txt]\nチェックインは15時、チェックアウトは11時です。\n\nQuestion: 朝食はいくら？", NONE]
     - [

@@ -43,7 +43,7 @@
   words: largest biggest highest lowest cheapest smallest latest earliest one payment transaction 單筆 最大 最高 最低 最便宜 最近 最大の 安い
   code: |-
     const rows = readTable("trips.csv").filter(r => r.Type == "Repair");
-    print(sortBy(rows, "Cost", "desc")[0]);
+    print(maxBy(rows, "Cost"));
 - on: table
   does: count
   gist: filter rows, count them

@@ -25,13 +25,15 @@ export function look(disk: Overlay, words: string, attached: readonly string[], 
     (rest, name) => rest.replaceAll(name, " "),
     words,
   );
+  const overview = things.length > 0 ? "" : overviewOf(disk, files);
   return {
     things,
     loose: exact.length === 0,
     missing: names.missing,
+    columns: [...files.columns],
     followsUp: before.length > 0,
     mentioned: [...new Set(things.flatMap((thing) => mentionedOf(files, thing, prose)))],
-    overview: things.length > 0 ? "" : overviewOf(disk, files),
+    overview,
   };
 }
 
@@ -57,7 +59,8 @@ function describe(disk: Overlay, files: FileHelpers, path: string, words: string
   const name = disk.show(path);
   const kind = disk.entry(path)?.kind === "folder" ? "folder" : isTableName(path) ? "table" : "text";
   try {
-    return { path, kind, description: DESCRIBERS[kind](files, name, words) };
+    if (kind === "folder") return { path, kind, ...describeFolder(files, name, words) };
+    return { path, kind, description: describeFile(files, name, words) };
   } catch (error) {
     return {
       path,
@@ -129,29 +132,31 @@ function describeText({ helpers }: FileHelpers, name: string, words: string): st
   return [`${name} has ${lines.length} lines like:`, ...[...shown].map(cut), ...split].join("\n");
 }
 
-function describeFolder(files: FileHelpers, name: string, words: string): string {
+const describeFile = (files: FileHelpers, name: string, words: string) =>
+  (isTableName(name) ? describeTable : describeText)(files, name, words);
+
+function describeFolder(files: FileHelpers, name: string, words: string): Pick<Thing, "description" | "sample"> {
   const all = files.helpers.listFiles(name);
   const [first] = all;
-  if (!first) return `${name}/ has no files.`;
+  if (!first) return { description: `${name}/ has no files.` };
   const inside = ({ path }: ListedFile) => path.slice(name.length + 1);
   const kinds = oneOfEach(all, ({ ext }) => ext, SHOWN.names);
   const forms = oneOfEach(all, (file) => shapeOf(inside(file)).replace(/\p{L}+/gu, "a"), SHOWN.names);
   const shown = [...new Set([...kinds, ...forms, ...all.slice(0, 2)])].slice(0, SHOWN.names);
   const hasSubfolders = all.some((file) => dirname(inside(file)) !== ".");
-  const listing = `${name}/ has ${all.length} files${hasSubfolders ? ", with subfolders," : ""} like ${quoted(shown.map(inside))}`;
+  const description = `${name}/ has ${all.length} files${hasSubfolders ? ", with subfolders," : ""} like ${quoted(shown.map(inside))}`;
   // Where most files are of one readable kind, the work is likely to be on what they hold.
   const usual = kinds.find(
     ({ ext }) => READABLE.test(ext) && all.filter((file) => file.ext === ext).length * 2 > all.length,
   );
-  if (!usual) return listing;
+  if (!usual) return { description };
   try {
-    return `${listing}\n${(isTableName(usual.path) ? describeTable : describeText)(files, usual.path, words)}`;
+    // Told its name, a small model would work on that file alone.
+    return { description, sample: describeFile(files, usual.path, words).replace(usual.path, "Each") };
   } catch {
-    return listing;
+    return { description };
   }
 }
-
-const DESCRIBERS = { table: describeTable, text: describeText, folder: describeFolder };
 
 /** With nothing named, the model chooses from the top of the workspace. */
 function overviewOf(disk: Overlay, files: FileHelpers): string {

@@ -82,11 +82,13 @@ export const lineOf = (item: unknown) => String(plainValue(isRecord(item) ? Obje
 /** A script's helpers for files. They see and change only the overlay. */
 export function fileHelpers(disk: Overlay) {
   const tables = new Map<string, number>();
+  const columns = new Set<string>();
   /** What the readers set aside or assumed. */
   const notes = new Set<string>();
 
   function locate(path: Path, follow = true): string {
     if (typeof path !== "string" && !(path instanceof ListedFile)) throw new Error(`${path} is not a path.`);
+    if (String(path).includes("\n")) throw new Error("A file's text was given in place of its path.");
     return disk.locate(String(path), follow);
   }
 
@@ -128,6 +130,7 @@ export function fileHelpers(disk: Overlay) {
       typeof options === "string" ? { sheet: options } : options,
     );
     tables.set(path, table.id);
+    for (const { name } of table.columns) columns.add(name);
     for (const note of table.notes) notes.add(`${disk.show(path)}: ${note}`);
     const rows = table.rows.map((row, index) => Object.assign(row, { [ORIGIN]: { table: table.id, index } }));
     return { ...table, rows: strictRows(rows, table.columns) };
@@ -140,7 +143,12 @@ export function fileHelpers(disk: Overlay) {
   }
 
   function saveTable(path: string, items: unknown[]): void {
-    const [header, ...body] = items;
+    // Lists of cells have a header only if they start with text alone.
+    const [first] = items;
+    const isHeadless = Array.isArray(first) && first.some((cell) => typeof cell !== "string");
+    const [header, ...body] = isHeadless
+      ? [first.map((_, at) => ["name", "value"][at] ?? `value ${at}`), ...items]
+      : items;
     const given = Array.isArray(header)
       ? body.map((cells) => Object.fromEntries(header.map((name, at) => [name, listOf(cells)?.[at] ?? null])))
       : (items as ScriptRow[]);
@@ -226,7 +234,7 @@ export function fileHelpers(disk: Overlay) {
     },
     makeFolder: (folder: Path) => disk.addFolder(locate(folder)),
   };
-  return { helpers, openTable, locate, notes };
+  return { helpers, openTable, locate, notes, columns };
 }
 
 export type FileHelpers = ReturnType<typeof fileHelpers>;

@@ -43,7 +43,11 @@ function groupsOf(list: Iterable<unknown>, key: Key): Map<unknown, unknown[]> {
   return groups;
 }
 
+/** What a tally counted, or a plain value itself. */
+const lastValue = (item: unknown) => (typeof item === "object" && item ? Object.values(item).at(-1) : item);
+
 function sortBy<Item>(list: Iterable<Item>, key?: Key, direction = "asc"): Item[] {
+  if (key === "asc" || key === "desc") return sortBy(list, lastValue, key);
   const items = [...list];
   const sign = /^desc/i.test(direction) ? -1 : 1;
   const isEmpty = (value: unknown) => Number(value === null || value === "");
@@ -66,6 +70,8 @@ export const LISTS = {
   sumOf,
   averageOf,
   sortBy,
+  maxBy: (list: Iterable<unknown>, key: Key = lastValue) => sortBy(list, key, "desc")[0],
+  minBy: (list: Iterable<unknown>, key: Key = lastValue) => sortBy(list, key)[0],
   sumBy: (list: Iterable<unknown>, key: Key, amount: Key) => tally(list, key, "total", (group) => sumOf(group, amount)),
   averageBy: (list: Iterable<unknown>, key: Key, amount: Key) =>
     tally(list, key, "average", (group) => averageOf(group, amount)),
