@@ -4,7 +4,7 @@ import { pathsIn } from "../../core/mentions.ts";
 import { isWithin } from "../../core/paths.ts";
 import { type Change, changesOf } from "../script/changes.ts";
 import type { Failure, Rehearsal } from "../script/rehearse.ts";
-import type { Look } from "./look.ts";
+import { inFull, type Look } from "./look.ts";
 import { contentOf, keyOfAnswer, keyOfChange, tokensOf } from "./same.ts";
 
 export interface Part {
@@ -23,6 +23,7 @@ export type Ballot = { advice?: string } & (
       key: string;
       code: string;
       rehearsal: Rehearsal;
+      empty: boolean;
       doubtful: boolean;
       lossy: boolean;
       stray: boolean;
@@ -58,7 +59,10 @@ export function ballotOf(
   );
   const stray = touched.some((path) => !named.some((one) => isWithin(path, one)));
   const ignored = look.missing.find((name) => !folded(code).includes(folded(name)) && !isMade(name, changes));
-  if (ignored) return named.length === 0 || stray ? missing(ignored) : spoilt(`Use ${ignored}.`);
+  if (ignored)
+    return named.length === 0 || stray
+      ? missing(inFull(ignored, part.task))
+      : spoilt(`Use ${inFull(ignored, part.task)}.`);
 
   const isAskedFor = ({ kind, path }: Change) => kind === "create" && look.missing.some((name) => path.endsWith(name));
   if (!part.changes && !changes.every(isAskedFor)) return spoilt("Change no file. Print the answer.");
@@ -82,6 +86,17 @@ export function ballotOf(
     ),
     ...unusedFigures(part.task, look, code),
   ];
+  // A filter that lets everything through is as suspect as one that lets nothing.
+  const counts = [
+    rehearsal.printed.length,
+    changes.filter(({ kind }) => kind === "delete").length,
+    ...fresh.map((text) => text.split("\n").length),
+  ];
+  const takesAll = /\.filter\(|\bif \(/.test(code) && look.sizes.some((size) => size > 5 && counts.includes(size));
+  const created = changes.filter(({ kind }) => kind === "create");
+  const isMisnamed =
+    created.length <= look.missing.length &&
+    created.some(({ path }) => !folded(part.task).includes(folded(basename(path))));
   const sizeOf = (path = "") => Number(rehearsal.stamps[path]?.split(" ")[1] ?? 0);
   const shrinks = (change: Change) =>
     change.kind === "edit" && change.base64.length * 0.75 < sizeOf(change.from) * 0.95;
@@ -90,7 +105,9 @@ export function ballotOf(
     key: changes.length > 0 ? keys.sort().join("\n") : part.changes && isNothing(answer) ? "" : answer,
     code,
     rehearsal,
-    doubtful: isEmpty || unused.length > 0 || hasDebris([...fresh, ...edited, ...rehearsal.printed]),
+    empty: isEmpty,
+    doubtful:
+      isEmpty || takesAll || isMisnamed || unused.length > 0 || hasDebris([...fresh, ...edited, ...rehearsal.printed]),
     advice:
       unused.length > 0 ? `the request says ${unused.map((value) => JSON.stringify(value)).join(" and ")}.` : undefined,
     lossy: changes.some((change) => change.kind === "delete" || shrinks(change)),

@@ -48,7 +48,7 @@ export async function lookAt({ rehearser }: ErrandParts, request: GuidedRequest,
 async function partsOf(request: GuidedRequest, whole: Part): Promise<Part[]> {
   const tokens = estimateTokens(whole.task);
   const clauses = whole.task.trim().split(/[,;.?]\s|[，；。、？\n](?=.)/).length;
-  if (tokens < SPLIT_FROM.tokens || clauses < SPLIT_FROM.clauses || process.env.LEGWORK_OFF === "parts") return [whole];
+  if (tokens < SPLIT_FROM.tokens || clauses < SPLIT_FROM.clauses) return [whole];
   const decision = {
     name: "parts",
     schema: partsSchema(Math.min(clauses + 1, MOST_PARTS)),
@@ -117,8 +117,7 @@ export async function runErrand(
   for (const part of all) {
     const after = rehearsal.steps;
     const look = (all.length > 1 && (await lookForPart(parts, request, part, first, after))) || first;
-    const { examples: nearest, fit } =
-      process.env.LEGWORK_OFF === "examples" ? { examples: [], fit: "loose" } : await examplesFor(request, part, look);
+    const { examples: nearest, fit } = await examplesFor(request, part, look);
     const maySearch = all.length === 1 && !part.changes && look.things.every(({ kind }) => kind !== "table");
     if (maySearch && (fit === "search" || (reads && fit === "loose"))) return lookUp(parts, request, look);
     const examples = [...(look.followsUp ? lastScriptOf(request) : []), ...nearest];

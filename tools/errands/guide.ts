@@ -9,6 +9,7 @@ import type { Guide, GuidedRequest, Interruption, Move } from "../../runner/guid
 import type { CallRecord } from "../../runner/runner.ts";
 import { SCRIPT } from "../script/tool.ts";
 import { type ErrandParts, lookAt, runErrand } from "./errand.ts";
+import { inFull } from "./look.ts";
 import { lookUp } from "./lookup.ts";
 import { decide, Interrupted, messagesFor } from "./prompts.ts";
 import { reportOn } from "./report.ts";
@@ -71,7 +72,7 @@ async function onFiles(parts: ErrandParts, request: GuidedRequest, route: "chang
   if (!look) return { kind: "tools" };
   const [missing] = look.missing;
   if (missing && (route === "read" || (route === "count" && look.loose)))
-    return { kind: "answer", text: scriptLines.missing(missing)[scope.lang], done: false };
+    return { kind: "answer", text: scriptLines.missing(inFull(missing, words))[scope.lang], done: false };
 
   request.begin(scriptLines.working(look.things.map(({ path }) => shortPath(path, parts.core.workspace)))[scope.lang]);
   // A question about a table, or about each file of a folder, is a script's work however it is put.

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { pathsIn } from "../../core/mentions.ts";
 
 const thingSchema = z.object({
   path: z.string(),
@@ -20,9 +21,15 @@ export const lookSchema = z.object({
   mentioned: z.array(z.string()),
   /** Of every table that was looked at. */
   columns: z.array(z.string()),
+  /** How many rows each table has, and how many files each folder. */
+  sizes: z.array(z.number()),
   /** The top of the workspace, when there are no `things`. */
   overview: z.string(),
 });
+
+/** Of a missing name in Chinese or Japanese only the last character is sure. This is the whole word that it ends. */
+export const inFull = (name: string, words: string) =>
+  (/^[^ -~]/.test(name) && pathsIn(words).find(({ text }) => text.includes(name))?.text) || name;
 
 export type Thing = z.infer<typeof thingSchema>;
 export type Look = z.infer<typeof lookSchema>;

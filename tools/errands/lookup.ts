@@ -63,7 +63,8 @@ export async function lookUp(
     }
     const twin = answers.find((earlier) => agree(earlier, reply, words));
     if (twin) return answer(twin, true);
-    answers.push(reply);
+    // A third try cannot settle a conflict: it would only repeat the one whose prompt it shares.
+    if (answers.push(reply) > 1) break;
   }
   const [best] = answers;
   return answer(

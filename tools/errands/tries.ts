@@ -4,7 +4,7 @@ import type { GuidedRequest } from "../../runner/guide.ts";
 import { itemAnswerIn, itemCall } from "../script/item-question.ts";
 import type { ItemQuestion, Step } from "../script/protocol.ts";
 import type { Rehearser } from "../script/rehearse.ts";
-import { agreed, groupsOf, type Vote } from "./agreement.ts";
+import { agreed, groupsOf, resultOf, type Vote } from "./agreement.ts";
 import { type Ballot, ballotOf, type Part } from "./ballot.ts";
 import type { Example } from "./examples.ts";
 import type { Look } from "./look.ts";
@@ -111,24 +111,11 @@ export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
     const reply = await complete(request, messages, { maxTokens: SCRIPT_TOKENS, temperature, stop: "\n```" });
     const ballot = await rehearse(codeIn(reply, look.columns));
     if (!ballot) return { kind: "unavailable" };
-    if (process.env.LEGWORK_DEBUG)
-      console.error(
-        "BALLOT",
-        JSON.stringify({
-          ...ballot,
-          code: undefined,
-          rehearsal: undefined,
-          key:
-            "key" in ballot
-              ? `${ballot.key.length} ${ballot.key.replaceAll(/\/[^"]*\/legwork\//g, "").slice(0, 120)}`
-              : undefined,
-        }),
-      );
     ballots.push(ballot);
-    const vote = process.env.LEGWORK_OFF === "agreement" ? groupsOf(ballots)[0]?.[0] : agreed(ballots);
+    const vote = agreed(ballots);
     if (vote) return { kind: "agreed", vote };
     advice = ballot.advice ?? "";
   }
-  const vote = groupsOf(ballots)[0]?.[0];
+  const vote = resultOf(groupsOf(ballots)[0] ?? []);
   return vote ? { kind: "unsure", vote } : { kind: "failed" };
 }

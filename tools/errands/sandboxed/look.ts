@@ -31,10 +31,16 @@ export function look(disk: Overlay, words: string, attached: readonly string[], 
     loose: exact.length === 0,
     missing: names.missing,
     columns: [...files.columns],
+    sizes: things.flatMap((thing) => countOf(files, thing)),
     followsUp: before.length > 0,
     mentioned: [...new Set(things.flatMap((thing) => mentionedOf(files, thing, prose)))],
     overview,
   };
+}
+
+function countOf({ helpers }: FileHelpers, { kind, path }: Thing): number[] {
+  if (kind === "table") return [helpers.readTable(path).length];
+  return kind === "folder" ? [helpers.listFiles(path).length] : [];
 }
 
 function mentionedOf({ helpers }: FileHelpers, { kind, path }: Thing, prose: string): string[] {
@@ -91,7 +97,10 @@ function describeTable({ openTable }: FileHelpers, name: string, words: string):
   const details = columns.flatMap(({ name: column, type }) => {
     const values = [...new Set(rows.map((row) => row[column]))];
     const filled = values.filter((value) => value !== null && value !== "");
-    if (type === "date") return `${column}: ${filled.sort()[0]} to ${filled.at(-1)}`.replace(/ \d\d:[\d:]+/g, "");
+    if (type === "date") {
+      const [from = "", to = ""] = [filled.sort()[0], filled.at(-1)].map((date) => String(date).slice(0, 10));
+      return from.slice(0, 4) === to.slice(0, 4) ? [] : `${column}: ${from} to ${to}`;
+    }
     if (type === "number") {
       const isSigned = filled.some((value) => Number(value) < 0);
       const notes = [isSigned && "some are negative", filled.length < values.length && "some are null"].filter(Boolean);
@@ -123,7 +132,7 @@ function describeText({ helpers }: FileHelpers, name: string, words: string): st
   const [best] = filled.map((line) => ({ line, score: score(line) })).sort((a, b) => b.score - a.score);
   const shown = new Set([...oneOfEach(filled, shapeOf, SHOWN.lines), ...(best?.score ? [best.line] : [])]);
   // A small model miscounts a log's fields.
-  const fields = filled[0]?.split(" ").slice(0, SHOWN.fields) ?? [];
+  const fields = best?.line.split(" ").slice(0, SHOWN.fields) ?? [];
   const width = (line: string) => line.split(" ").length;
   const isRegular =
     /\.log$/i.test(name) || (filled.length > 10 && filled.every((line) => width(line) === fields.length));
