@@ -5,12 +5,8 @@ import { isWithin } from "../../core/paths.ts";
 import { type Change, changesOf } from "../script/changes.ts";
 import type { Failure, Rehearsal } from "../script/rehearse.ts";
 import { inFull, type Look } from "./look.ts";
+import type { Part } from "./parts.ts";
 import { contentOf, keyOfAnswer, keyOfChange, tokensOf } from "./same.ts";
-
-export interface Part {
-  task: string;
-  changes: boolean;
-}
 
 /** Tries with the same `key` agree. `advice` is for the next try. */
 export type Ballot = { advice?: string } & (

@@ -1,7 +1,5 @@
 import * as z from "zod";
 import type { Core } from "../../core/core.ts";
-import { keyTermsOf, termsOf } from "../../core/terms.ts";
-import { estimateTokens } from "../../core/tokens.ts";
 import { scriptLines } from "../../core/wording/scripts.ts";
 import { parseJson } from "../../providers/json.ts";
 import type { GuidedRequest, Move } from "../../runner/guide.ts";
@@ -10,11 +8,10 @@ import type { Rehearsal, Rehearser } from "../script/rehearse.ts";
 import type { ScriptStore } from "../script/store.ts";
 import { SCRIPT } from "../script/tool.ts";
 import { isTableName } from "../tables/table.ts";
-import type { Part } from "./ballot.ts";
 import { type Example, examplesFor } from "./examples.ts";
 import { type Look, lookSchema } from "./look.ts";
 import { lookUp } from "./lookup.ts";
-import { decide, messagesFor } from "./prompts.ts";
+import { type Part, partsOf } from "./parts.ts";
 import { tryUntilAgreed } from "./tries.ts";
 
 export interface ErrandParts {
@@ -23,47 +20,12 @@ export interface ErrandParts {
   rehearser: Rehearser;
 }
 
-/** A shorter request, or one with fewer clauses, is seldom more than one script's worth. */
-const SPLIT_FROM = { tokens: 25, clauses: 3 };
-const MOST_PARTS = 12;
-/** The share of a part's words that must be in the request. */
-const LEAST_SAID = 0.7;
-
-const partsSchema = (most: number) =>
-  z.object({
-    parts: z
-      .array(z.object({ task: z.string(), changes: z.boolean() }))
-      .min(1)
-      .max(most),
-  });
-
 /** Undefined when no script can run here. */
 export async function lookAt({ rehearser }: ErrandParts, request: GuidedRequest, words: string, after: Step[] = []) {
   const { scope, signal, earlier, files } = request;
   const job = { kind: "look", words, attached: files, earlier: earlier?.words ?? "" } as const;
   const result = await rehearser.run(job, lookSchema, { scope, signal, after });
   return result.kind === "ran" ? result.value : undefined;
-}
-
-async function partsOf(request: GuidedRequest, whole: Part): Promise<Part[]> {
-  const tokens = estimateTokens(whole.task);
-  const clauses = whole.task.trim().split(/[,;.?]\s|[，；。、？\n](?=.)/).length;
-  if (tokens < SPLIT_FROM.tokens || clauses < SPLIT_FROM.clauses) return [whole];
-  const decision = {
-    name: "parts",
-    schema: partsSchema(Math.min(clauses + 1, MOST_PARTS)),
-    maxTokens: 200 + tokens * 3,
-  };
-  const { parts = [] } = (await decide(request, decision, messagesFor("parts", whole.task, request.scope.lang))) ?? {};
-  // A small model goes on to make up more. Its words must be the owner's, and a question stays a question.
-  const said = new Set(termsOf(whole.task));
-  const isSaid = ({ task }: Part) => {
-    const terms = keyTermsOf(task);
-    return terms.filter((term) => said.has(term)).length >= terms.length * LEAST_SAID;
-  };
-  const kept = parts.slice(0, Math.max(parts.findLastIndex(isSaid), clauses - 1) + 1);
-  if (kept.length < 2 || kept.some((part) => part.changes && !isSaid(part))) return [whole];
-  return kept.map(({ task, changes }) => ({ task, changes: changes && whole.changes }));
 }
 
 /** A part that names nothing is about the table that the parts before it made, or else about what the whole names. */

@@ -4,8 +4,8 @@ import { pathsIn, unstuck } from "../../core/mentions.ts";
 import { keyTermsOf } from "../../core/terms.ts";
 import { LANGS, type Lang } from "../../core/wording/line.ts";
 import type { GuidedRequest } from "../../runner/guide.ts";
-import type { Part } from "./ballot.ts";
 import type { Look } from "./look.ts";
+import type { Part } from "./parts.ts";
 import { complete, dataIn, exchange } from "./prompts.ts";
 import { scoresOf } from "./rank.ts";
 

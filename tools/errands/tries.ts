@@ -5,10 +5,11 @@ import { itemAnswerIn, itemCall } from "../script/item-question.ts";
 import type { ItemQuestion, Step } from "../script/protocol.ts";
 import type { Rehearser } from "../script/rehearse.ts";
 import { agreed, groupsOf, resultOf, type Vote } from "./agreement.ts";
-import { type Ballot, ballotOf, type Part } from "./ballot.ts";
+import { type Ballot, ballotOf } from "./ballot.ts";
 import type { Example } from "./examples.ts";
 import type { Look } from "./look.ts";
 import { codeIn, withRealName } from "./mend.ts";
+import type { Part } from "./parts.ts";
 import { complete, exchange, Interrupted } from "./prompts.ts";
 
 const PROMPT = `Write a short JavaScript program that does exactly what the user asks. Copy names exactly. Reply with only the code.
