@@ -68,6 +68,11 @@ export const scriptLines = {
     zh: `找不到 ${code(name)}，所以我沒有做任何事。`,
     ja: `${code(name)} が見つからないため、何もしていません。`,
   }),
+  ambiguous: (column: string, cell: string): Line => ({
+    en: `In the column ${code(column)}, ${code(cell)} can be read in two ways, so I did nothing. Save dates there as 2026-03-04 and figures as 1234.50, and ask again.`,
+    zh: `${code(column)} 欄的 ${code(cell)} 有兩種讀法，所以我沒有做任何事。請把日期存成 2026-03-04、數字存成 1234.50 的格式，再問一次。`,
+    ja: `${code(column)} 列の ${code(cell)} は二通りに読めるため、何もしていません。日付は 2026-03-04、数値は 1234.50 の形で保存してから、もう一度頼んでください。`,
+  }),
   notInFiles: (names: readonly string[]): Line => ({
     en: `I could not find that in ${names.map(code).join(", ") || "your files"}.`,
     zh: `我在${names.length > 0 ? ` ${names.map(code).join("、")} ` : "你的檔案"}裡找不到這項資料。`,

@@ -10,7 +10,8 @@ test("a plain question is one message; a question about a file gets an opening l
   chat.say("What is the capital of France?");
   await chat.until(() => said().length > 0 && world.isIdle());
   expect(said()).toEqual([expect.stringContaining("Paris")]);
-  expect(world.rows("SELECT 1 FROM model_calls")).toHaveLength(1);
+  // A guided model first sorts the request.
+  expect(world.rows("SELECT 1 FROM model_calls WHERE decision IS NOT 'route'")).toHaveLength(1);
 
   chat.say("Read notes.txt and tell me when the plumber comes.");
   await chat.until(() => said().length > 1 && world.isIdle());

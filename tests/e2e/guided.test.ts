@@ -358,6 +358,14 @@ describe.each([
   });
 });
 
+test("a column whose dates can be read in two ways is named, and no answer is drawn from it", async () => {
+  const files = { "bank.csv": "day,paid\n03/04/2026,10\n04/03/2026,5\n" };
+  const script = () => 'print(sumOf(readTable("bank.csv").filter(r => r.day.startsWith("03")), "paid"))';
+  const { telegram } = await startGuided({ route: "count", script }, { files });
+  telegram.say("what did I pay in March in bank.csv?");
+  await telegram.next(/03\/04\/2026 can be read in two ways/);
+});
+
 test("a request for the tools that ends with no call says that nothing was done", async () => {
   const replies: Replies = { route: "command", rest: () => "I ran it." };
   const world = await startGuided(replies, { process: true, start: false });

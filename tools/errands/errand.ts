@@ -86,9 +86,14 @@ export async function runErrand(
     const mostTries = core.settings.get("LEGWORK_TRIES");
     const verdict = await tryUntilAgreed({ request, rehearser, workspace, part, look, examples, after, mostTries });
     if (verdict.kind === "unavailable") return { kind: "tools" };
-    if (maySearch && reads && verdict.kind === "failed") return lookUp(parts, request, look);
-    if (verdict.kind === "failed") return refuse(scriptLines.couldNot[scope.lang]);
-    const { vote } = verdict;
+    const vote = "vote" in verdict ? verdict.vote : undefined;
+    // Tries that guess alike would agree.
+    const unclear = look.columns.find(
+      ({ name, ambiguous }) => ambiguous && (vote?.kind !== "result" || vote.code.includes(name)),
+    );
+    if (unclear?.ambiguous) return refuse(scriptLines.ambiguous(unclear.name, unclear.ambiguous)[scope.lang]);
+    if (maySearch && reads && !vote) return lookUp(parts, request, look);
+    if (!vote) return refuse(scriptLines.couldNot[scope.lang]);
     if (vote.kind === "missing") return refuse(scriptLines.missing(vote.name)[scope.lang]);
     unsure ||= verdict.kind === "unsure";
     codes.push(vote.code);

@@ -43,7 +43,11 @@ const reminderSchema = z.object({ when: z.string(), text: z.string(), task: z.bo
 
 async function open(parts: ErrandParts, request: GuidedRequest): Promise<Move> {
   const { words, scope } = request;
-  const messages = messagesFor("routes", shorten(words, 300), scope.lang, (kind) => ({ kind }));
+  // Alone, "and for April?" reads as chat, and the model would make the figure up.
+  const lead = request.earlier?.calls.some(({ name }) => name === SCRIPT)
+    ? `(After: ${shorten(request.earlier.words, 40)})\n`
+    : "";
+  const messages = messagesFor("routes", lead + shorten(words, 300), scope.lang, (kind) => ({ kind }));
   const route = words && (await decide(request, { name: "route", schema: routeSchema, maxTokens: 20 }, messages))?.kind;
   switch (route) {
     case "":

@@ -20,7 +20,7 @@ export const lookSchema = z.object({
   /** Cells and file endings of the things, as they are spelt there, that the request also says. */
   mentioned: z.array(z.string()),
   /** Of every table that was looked at. */
-  columns: z.array(z.string()),
+  columns: z.array(z.object({ name: z.string(), ambiguous: z.string().optional() })),
   /** How many rows each table has, and how many files each folder. */
   sizes: z.array(z.number()),
   /** The top of the workspace, when there are no `things`. */

@@ -13,9 +13,9 @@ import { complete, messagesFor } from "./prompts.ts";
 const WORDED_TOKENS = 60;
 const SHOWN_TOKENS = 1500;
 
-/** Long decimals are a program's, not an answer. */
+/** A quotient's long decimals are no answer. A file's own, such as a latitude's, are fewer. */
 const rounded = (line: string) =>
-  line.replace(/(?<![\d.])[1-9]\d*\.\d{5,}(?![\d.])/g, (number) => String(Number(Number(number).toFixed(2))));
+  line.replace(/(?<![\d.])[1-9]\d*\.\d{8,}(?![\d.])/g, (number) => String(Number(Number(number).toFixed(2))));
 
 /** A short result as a sentence, as long as the model keeps every value and adds no figure. */
 async function worded(request: GuidedRequest, result: string): Promise<string | undefined> {

@@ -110,7 +110,12 @@ export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
     ];
     const temperature = ballots.length < PROMPTS.length ? 0 : VARIED_TEMPERATURE;
     const reply = await complete(request, messages, { maxTokens: SCRIPT_TOKENS, temperature, stop: "\n```" });
-    const ballot = await rehearse(codeIn(reply, look.columns));
+    const ballot = await rehearse(
+      codeIn(
+        reply,
+        look.columns.map(({ name }) => name),
+      ),
+    );
     if (!ballot) return { kind: "unavailable" };
     ballots.push(ballot);
     const vote = agreed(ballots);

@@ -30,7 +30,7 @@ export interface WrittenColumn {
 export type TypedColumn = { values: Cell[]; notes: string[] } & (
   | { type: "number"; spelling: NumberSpelling }
   | { type: "date"; spelling: DateSpelling }
-  | { type: "text" }
+  | { type: "text"; ambiguous?: string }
 );
 
 /** What settles a column that does not show its own convention. */
@@ -107,9 +107,9 @@ function strayNotes(name: string, { strays }: Parsed<unknown>): string[] {
   return first ? [`${quoted(name)}: ${strays.length} cell(s) such as ${quoted(first)} were read as empty.`] : [];
 }
 
-function asText({ name, cells, texts }: WrittenColumn, why?: string): TypedColumn {
+function asText({ name, cells, texts }: WrittenColumn, why?: string, ambiguous?: string): TypedColumn {
   const values = texts.map((text, at) => (typeof cells[at] === "boolean" ? cells[at] : text));
-  return { type: "text", values, notes: why ? [`${quoted(name)} is left as text: ${why}.`] : [] };
+  return { type: "text", values, ambiguous, notes: why ? [`${quoted(name)} is left as text: ${why}.`] : [] };
 }
 
 function asDates(
@@ -130,6 +130,7 @@ function asDates(
     return asText(
       column,
       `${quoted(unclear.text)} could ${doubt}. Set the option dates to ${orders?.map(quoted).join(" or ")}`,
+      unclear.text,
     );
   }
   const values = dates.each.map((date) => (date ? dateValue(date, order) : ""));
@@ -170,7 +171,11 @@ function asNumbers(
       unclear.some(({ digits }) => digits.includes(".")) ||
       (allAlike && !units.some((unit) => /[$¥元円]/.test(unit)))
     )
-      return asText(column, `${example} could have decimals or thousands. Set the option decimal to "." or ","`);
+      return asText(
+        column,
+        `${example} could have decimals or thousands. Set the option decimal to "." or ","`,
+        unclear[0]?.digits,
+      );
   }
   const mark = shown[0] ?? conventions.decimal ?? ".";
   if (unclear.length > 0 && (conventions.semicolons || mark === "," || example.includes(".")))

@@ -14,7 +14,8 @@ export { decodeText } from "./encoding.ts";
 export type { Cell, Row };
 
 export interface Table {
-  columns: { name: string; type: "number" | "date" | "text" }[];
+  /** `ambiguous` is a cell that can be read in two ways, and so has kept its column text. */
+  columns: { name: string; type: "number" | "date" | "text"; ambiguous?: string }[];
   rows: Row[];
   /** Every sheet's name, for a workbook. */
   sheets: string[];
@@ -59,7 +60,11 @@ export async function readTable(name: string, bytes: Uint8Array, options: ReadOp
       notes.push(`${quoted(column.name)} is empty, or holds formulas that Excel has not yet worked out.`);
   }
   return {
-    columns: layout.columns.map(({ name, type }) => ({ name, type })),
+    columns: layout.columns.map((column) => ({
+      name: column.name,
+      type: column.type,
+      ambiguous: column.type === "text" ? column.ambiguous : undefined,
+    })),
     rows: layout.rows.map((_, index) => {
       const row: Row = {};
       for (const { name, values } of layout.columns) row[name] = values[index] ?? null;

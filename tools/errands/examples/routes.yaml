@@ -7,7 +7,7 @@ prompt: |-
   remind: set a reminder for a later time
   remember: keep a fact about the user
   chat: talk, knowledge, advice, how-to or wording, with nothing to do on the computer
-  web, email, attach (send the user a file), command (run a named program), manage (reminders or memories already kept)
+  web, email, attach (send the user a file), command (run a program, zip, git, check the computer), manage (reminders or memories already kept)
   cannot: paying, booking, buying, calling, printing and the like
 examples:
   - [how much did we spend on fuel in May? it's in trips.csv, count]
@@ -34,7 +34,7 @@ examples:
   - [server.log にエラーは何件ある？, count]
   - [同事說「把 old 資料夾刪掉」，你覺得這樣好嗎？, chat]
   - [go over the letters in post and list the ones about a refund, count]
-  - [run npm test and tell me if it passes, command]
+  - [zip up the tax folder, command]
   - ["Read each PDF in bills, make due.csv from them, copy the oldest to late, and tell me the total", change]
   - [cancel my 8am reminder, manage]
   - [I'm thinking of deleting drafts.txt one day. Don't do anything yet, chat]
@@ -42,4 +42,7 @@ examples:
   - [契約書.pdf の解約条件は？, read]
   - [can you change the year in all the pages under www to 2027?, change]
   - [write a short thank-you note to my neighbour, chat]
+  - ["(After: total the tolls in trips.csv)\nand in June?", count]
+  - ["(After: delete the .part files)\nthanks!", chat]
+  - [how much disk space is free?, command]
   - [where did I note down the gate code?, read]

@@ -30,7 +30,7 @@ export function look(disk: Overlay, words: string, attached: readonly string[], 
     things,
     loose: exact.length === 0,
     missing: names.missing,
-    columns: [...files.columns],
+    columns: [...files.columns.values()],
     sizes: things.flatMap((thing) => countOf(files, thing)),
     followsUp: before.length > 0,
     mentioned: [...new Set(things.flatMap((thing) => mentionedOf(files, thing, prose)))],
@@ -43,7 +43,7 @@ function countOf({ helpers }: FileHelpers, { kind, path }: Thing): number[] {
   return kind === "folder" ? [helpers.listFiles(path).length] : [];
 }
 
-function mentionedOf({ helpers }: FileHelpers, { kind, path }: Thing, prose: string): string[] {
+function mentionedOf({ helpers, openTable }: FileHelpers, { kind, path }: Thing, prose: string): string[] {
   const said = ` ${termsOf(prose).join(" ")} `;
   const isSaid = (value: string) =>
     value.length > 1 &&
@@ -53,12 +53,14 @@ function mentionedOf({ helpers }: FileHelpers, { kind, path }: Thing, prose: str
   const amongSeveral = (values: Set<string>) =>
     values.size > 1 ? [...values].slice(0, MOST_VALUES).filter(isSaid) : [];
   if (kind === "folder") return amongSeveral(new Set(helpers.listFiles(path).map(({ ext }) => ext.slice(1))));
-  const rows = kind === "table" ? helpers.readTable(path) : [];
+  if (kind !== "table") return [];
+  const { rows, sheets } = openTable(path);
   const found = Object.keys(rows[0] ?? {}).flatMap((column) =>
     amongSeveral(new Set(rows.map((row) => String(row[column])))),
   );
   // Where "paid late" is said, "paid" is not.
-  return found.filter((value) => !found.some((other) => other !== value && other.includes(value)));
+  const cells = found.filter((value) => !found.some((other) => other !== value && other.includes(value)));
+  return [...sheets.slice(1).filter(isSaid), ...cells];
 }
 
 function describe(disk: Overlay, files: FileHelpers, path: string, words: string): Thing {
@@ -90,7 +92,10 @@ function oneOfEach<Item>(items: readonly Item[], formOf: (item: Item) => string,
 const shapeOf = (text: string) => text.replace(/\d+/g, "0");
 
 function describeTable({ openTable }: FileHelpers, name: string, words: string): string {
-  const { rows, columns, sheets } = openTable(name);
+  const isSaid = (sheet: string) => words.toLowerCase().includes(sheet.toLowerCase());
+  const whole = openTable(name);
+  const sheet = whole.sheets.slice(1).find(isSaid);
+  const { rows, columns, sheets } = sheet ? openTable(name, sheet) : whole;
   const [first] = rows;
   if (!first) return `${name} has no rows. Its columns: ${quoted(columns.map((column) => column.name))}`;
   const wanted = new Set(keyTermsOf(words));
@@ -113,7 +118,8 @@ function describeTable({ openTable }: FileHelpers, name: string, words: string):
     const some = [...oneOfEach(asked.map(String), shapeOf, 3), ...(filled.length < values.length ? [""] : [])];
     return some.length > 0 ? `${column}: ${quoted(some.map(cut))} and others` : [];
   });
-  const others = sheets.length > 1 ? [`Sheets: ${quoted(sheets)}`] : [];
+  const others =
+    sheets.length > 1 ? [sheet ? `That is readTable(${quoted([name, sheet])}).` : `Sheets: ${quoted(sheets)}`] : [];
   return [`${name} has ${rows.length} rows like ${rowOf({ ...first })}`, ...details, ...others].join("\n");
 }
 

@@ -2,12 +2,14 @@ import { isUtf8 } from "node:buffer";
 import { createHash } from "node:crypto";
 import { basename, dirname, extname, join } from "node:path";
 import { localDate, systemZone } from "../../../core/time.ts";
-import { isTableName, type Row } from "../../tables/table.ts";
+import { isTableName, type Row, type Table } from "../../tables/table.ts";
 import { documentKindOf, format } from "./formats.ts";
 import { exact } from "./lists.ts";
 import type { Overlay } from "./overlay.ts";
 import { ORIGIN, type ScriptRow, strictRows } from "./rows.ts";
 
+/** Formats that only a program of their own can make. */
+const PACKED = /\.(?:zip|t?gz|tar|7z|rar|png|jpe?g|gif|webp|heic|mp[34]|wav|pptx?|doc|xls)$/i;
 const MOST_LISTED = 200_000;
 const DATE_IN_NAME = /(?<!\d)((?:19|20)\d\d)[-_.]?(0[1-9]|1[0-2])[-_.]?([0-2]\d|3[01])(?!\d{1,3}\b)/;
 
@@ -82,7 +84,7 @@ export const lineOf = (item: unknown) => String(plainValue(isRecord(item) ? Obje
 /** A script's helpers for files. They see and change only the overlay. */
 export function fileHelpers(disk: Overlay) {
   const tables = new Map<string, number>();
-  const columns = new Set<string>();
+  const columns = new Map<string, Table["columns"][number]>();
   /** What the readers set aside or assumed. */
   const notes = new Set<string>();
 
@@ -130,14 +132,15 @@ export function fileHelpers(disk: Overlay) {
       typeof options === "string" ? { sheet: options } : options,
     );
     tables.set(path, table.id);
-    for (const { name } of table.columns) columns.add(name);
+    for (const column of table.columns) columns.set(column.name, column);
     for (const note of table.notes) notes.add(`${disk.show(path)}: ${note}`);
     const rows = table.rows.map((row, index) => Object.assign(row, { [ORIGIN]: { table: table.id, index } }));
     return { ...table, rows: strictRows(rows, table.columns) };
   }
 
   function saveText(path: string, text: string): void {
-    if (documentKindOf(path)) throw new Error(`Text saved as ${extname(path)} would not open. Use .txt, .md or .csv.`);
+    if (documentKindOf(path) || PACKED.test(path))
+      throw new Error(`Text saved as ${extname(path)} would not open. Use .txt, .md or .csv.`);
     const old = disk.seen.has(path) && disk.entry(path) ? disk.read(path) : undefined;
     disk.write(path, Buffer.from(old && !isPlain(old) ? format("writeText", text, old) : text));
   }
@@ -193,6 +196,8 @@ export function fileHelpers(disk: Overlay) {
   const transfer = (kind: "move" | "copy") => (files: Path | Path[], to: Path) => {
     for (const from of [files].flat().map((file) => locate(file, false))) {
       const isFile = disk.existing(from).kind !== "folder";
+      if (PACKED.test(String(to)) && (!isFile || (!PACKED.test(from) && kind === "copy")))
+        throw new Error(`A ${kind} cannot make a ${extname(String(to))} file.`);
       const isInto =
         String(to).endsWith("/") ||
         disk.entry(locate(to))?.kind === "folder" ||

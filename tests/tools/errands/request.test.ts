@@ -1,0 +1,88 @@
+import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { Script } from "node:vm";
+import { afterAll, expect, test } from "vitest";
+import { LANGS } from "../../../core/wording/line.ts";
+import { allExamples, inLanguage } from "../../../tools/errands/examples.ts";
+import { codeIn, withRealName } from "../../../tools/errands/mend.ts";
+import { heldTo } from "../../../tools/errands/parts.ts";
+import { namesIn } from "../../../tools/errands/sandboxed/names.ts";
+import { Overlay } from "../../../tools/script/sandboxed/overlay.ts";
+import { runScript } from "../../../tools/script/sandboxed/run.ts";
+
+const userHome = realpathSync(mkdtempSync(join(tmpdir(), "legwork-")));
+const workspace = join(userHome, "legwork");
+afterAll(() => rmSync(userHome, { recursive: true }));
+const FILES = [
+  "data.txt",
+  "a.txt",
+  "notes/old.md",
+  "Q3 Report.csv",
+  "記帳/一月.csv",
+  "expenses-2026.xlsx",
+  "../Music/b.mp3",
+];
+for (const file of FILES) {
+  mkdirSync(dirname(join(workspace, file)), { recursive: true });
+  writeFileSync(join(workspace, file), "x");
+}
+const disk = () => new Overlay({ workspace, userHome, now: 0, after: [] });
+
+test.for([
+  ["count the lines of data.txt.", ["data.txt"], []],
+  ["sum q3 report.csv into total.txt", ["Q3 Report.csv"], ["total.txt"]],
+  ["what does notes.txt say?", [], ["notes.txt"]],
+  ["delete old.md from notes", ["notes/old.md", "notes"], []],
+  ["幫我把記帳裡的一月.csv加總", ["記帳", "記帳/一月.csv"], []],
+  ["what is in my expenses sheet?", ["expenses-2026.xlsx"], []],
+  ["sum expenses-2025.xlsx", [], ["expenses-2025.xlsx"]],
+  ["how many songs are in Music?", ["../Music"], []],
+] as const)("%s names %j, and lacks %j", ([words, found, missing]) => {
+  expect(namesIn(disk(), words)).toMatchObject({ found: found.map((name) => join(workspace, name)), missing });
+});
+
+const WHOLE = { task: "Delete the logs in tmp, spare anything recent, copy a.txt to b.txt", changes: true };
+const parts = (...tasks: string[]) => tasks.map((task) => ({ task, changes: true }));
+
+test("a clause that a split leaves out goes back beside the one before it", () => {
+  expect(heldTo(WHOLE, parts("Delete the logs in tmp", "Copy a.txt to b.txt"))).toEqual(
+    parts("Delete the logs in tmp, spare anything recent", "Copy a.txt to b.txt"),
+  );
+});
+
+test("a split with a change that was not asked for is not used, and a question's parts change nothing", () => {
+  expect(heldTo(WHOLE, parts("Delete the logs in tmp", "Empty the photos folder"))).toEqual([WHOLE]);
+  const asked = heldTo({ ...WHOLE, changes: false }, parts("Delete the logs in tmp", "Copy a.txt to b.txt"));
+  expect(asked.map(({ changes }) => changes)).toEqual([false, false]);
+});
+
+test.for([
+  ["```js\nprint(sumOf(rows, r => r.Unit cost));", 'print(sumOf(rows, r => r["Unit cost"]));'],
+  ['Here:\n```js\nif (f.ext == "pdf") n++;\n```\nDone.', 'if (f.ext == ".pdf") n++;'],
+  ["f(1);\nsave(p, a.map(x => ({ x }));", "f(1);\nsave(p, a.map(x => ({ x })));"],
+])("the script in %j is %j", ([reply, code]) => {
+  expect(codeIn(reply!, ["Unit cost", "price"])).toBe(code);
+});
+
+test("a translated name is put right, and a name that the owner gave is left missing", () => {
+  expect(withRealName('readText("notes.txt")', "notes.txt", "看 留言.txt", ["留言.txt"])).toBe('readText("留言.txt")');
+  expect(withRealName('readText("b.txt")', "b.txt", "看 留言.txt 和 b.txt", ["留言.txt"])).toBeUndefined();
+});
+
+test("every example compiles in each language, names its files as its request does, and calls only real helpers", async () => {
+  const called = new Set<string>();
+  for (const stored of allExamples().filter(({ code }) => code)) {
+    for (const lang of LANGS) {
+      const { code, words, files } = inLanguage(stored, lang, true);
+      expect(() => new Script(code), code).not.toThrow();
+      for (const [, path] of code.matchAll(/(?:read[A-Z]\w+|listFiles)\("([^"]+)"/g)) {
+        expect([words, files], code).toEqual([expect.stringContaining(path!), expect.stringContaining(path!)]);
+      }
+      for (const [name] of code.matchAll(/(?<![.\w])[a-z]\w+(?=\()/g)) called.add(name);
+    }
+  }
+  const code = [...called].map((name) => `print("${name}", typeof ${name});`).join("\n");
+  const { printed } = await runScript(disk(), code, {}, 0);
+  expect(printed).toEqual([...called].map((name) => `${name} function`));
+});
