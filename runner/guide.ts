@@ -94,7 +94,8 @@ export function consult(shop: Workshop, run: Run, entries: readonly Entry[], pro
     async complete(messages, { prose, ...options }) {
       const result = await shop.models.call({
         ...options,
-        messages,
+        // They quote files that no tool result has masked.
+        messages: messages.map((message) => ({ ...message, content: shop.core.secrets.mask(message.content) })),
         tools: [],
         noThinking: true,
         tier: "main",

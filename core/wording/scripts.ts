@@ -73,6 +73,11 @@ export const scriptLines = {
     zh: `${code(column)} 欄的 ${code(cell)} 有兩種讀法，所以我沒有做任何事。請把日期存成 2026-03-04、數字存成 1234.50 的格式，再問一次。`,
     ja: `${code(column)} 列の ${code(cell)} は二通りに読めるため、何もしていません。日付は 2026-03-04、数値は 1234.50 の形で保存してから、もう一度頼んでください。`,
   }),
+  leftOut: (names: readonly string[]): Line => ({
+    en: `Left out, as closed to scripts or not editable by them: ${names.map(code).join(", ")}`,
+    zh: `以下檔案不開放給指令碼或無法編輯，所以略過了：${names.map(code).join("、")}`,
+    ja: `スクリプトから開けない、または編集できないため、対象外にしました：${names.map(code).join("、")}`,
+  }),
   notInFiles: (names: readonly string[]): Line => ({
     en: `I could not find that in ${names.map(code).join(", ") || "your files"}.`,
     zh: `我在${names.length > 0 ? ` ${names.map(code).join("、")} ` : "你的檔案"}裡找不到這項資料。`,

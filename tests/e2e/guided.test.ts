@@ -146,7 +146,7 @@ describe("errands", () => {
     await world.telegram.next(/tokens|short/);
     world.telegram.say("and for April?");
     await world.telegram.next(/^7\b|\b7\.?$/);
-    expect(world.routed().at(-1)).toBe("and for April?");
+    expect(world.routed().at(-1)).toMatch(/March in costs\.csv.*and for April\?$/s);
   });
 });
 
@@ -364,6 +364,18 @@ test("a column whose dates can be read in two ways is named, and no answer is dr
   const { telegram } = await startGuided({ route: "count", script }, { files });
   telegram.say("what did I pay in March in bank.csv?");
   await telegram.next(/03\/04\/2026 can be read in two ways/);
+});
+
+test("a secret in a file is masked in what the guide shows the model", async () => {
+  const options = { files: { "notes.txt": "mail: hunter2-hunter2\n" }, env: { SMTP_PASSWORD: "hunter2-hunter2" } };
+  const { telegram, model } = await startGuided(
+    { route: "count", script: () => 'print(readLines("notes.txt").length + 40)' },
+    options,
+  );
+  telegram.say("how many lines are in notes.txt?");
+  await telegram.next("41");
+  const shown = model.requests.map(({ text }) => text).join();
+  expect([shown.includes("mail: "), shown.includes("hunter2")]).toEqual([true, false]);
 });
 
 test("a request for the tools that ends with no call says that nothing was done", async () => {

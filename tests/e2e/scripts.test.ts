@@ -125,7 +125,7 @@ describe("the owner's rules", () => {
     for (const code of ['print(listFiles("~/.ssh").length)', 'copy("~/app", "app")', 'move("pay.txt", "open.txt")'])
       expect((await run(world, code)).result).toMatch(/closed to scripts|not copied/);
     expect((await run(world, "print(listFiles().map(readText))")).result).toMatch(
-      /^kept\n(?=.*tax is closed)(?=.*pay\.txt is closed)/s,
+      /^kept\n+Left out, as closed.*`tax`, `pay\.txt`/s,
     );
     expect((await run(world, 'save("new.txt", ""); remove("kept.txt")')).result).toContain("owner's rules");
     expect(treeOf(world.workspace)).toEqual(before);

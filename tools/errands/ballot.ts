@@ -53,7 +53,7 @@ export function ballotOf(
   const touched = changes.flatMap((change) =>
     "from" in change ? (change.from ?? []) : change.kind === "delete" ? change.path : [],
   );
-  const stray = touched.some((path) => !named.some((one) => isWithin(path, one)));
+  const stray = touched.some((path) => !look.things.some((thing) => isWithin(path, thing.path)));
   const ignored = look.missing.find((name) => !folded(code).includes(folded(name)) && !isMade(name, changes));
   if (ignored)
     return named.length === 0 || stray
@@ -107,7 +107,7 @@ export function ballotOf(
     advice:
       unused.length > 0 ? `the request says ${unused.map((value) => JSON.stringify(value)).join(" and ")}.` : undefined,
     lossy: changes.some((change) => change.kind === "delete" || shrinks(change)),
-    stray: stray && named.length > 0,
+    stray,
   };
 }
 

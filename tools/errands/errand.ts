@@ -53,6 +53,7 @@ const joined = (first: Rehearsal, next: Rehearsal): Rehearsal => ({
   stamps: { ...next.stamps, ...first.stamps },
   seen: [...first.seen, ...next.seen],
   documents: { ...first.documents, ...next.documents },
+  leftOut: [...new Set([...first.leftOut, ...next.leftOut])],
   notes: [...new Set([...first.notes, ...next.notes])],
 });
 
@@ -74,7 +75,7 @@ export async function runErrand(
   const all = await partsOf(request, { task: request.words, changes: route === "change" });
   const reads = route === "read";
   const codes: string[] = [];
-  let rehearsal: Rehearsal = { printed: [], steps: [], stamps: {}, seen: [], documents: {}, notes: [] };
+  let rehearsal: Rehearsal = { printed: [], steps: [], stamps: {}, seen: [], documents: {}, notes: [], leftOut: [] };
   let unsure = false;
   for (const part of all) {
     const after = rehearsal.steps;

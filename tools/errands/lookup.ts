@@ -54,7 +54,7 @@ export async function lookUp(
   const answers: string[] = [];
   const answer = (text: string, done: boolean): Move => ({ kind: "answer", text, done });
   for (const { backwards, temperature } of passages.length > 0 ? TRIES : []) {
-    const text = core.secrets.mask(textOf(backwards ? passages.toReversed() : passages));
+    const text = textOf(backwards ? passages.toReversed() : passages);
     const messages = messagesFor("passages", `${text}\nQuestion: ${words}`, lang);
     const reply = await complete(request, messages, { maxTokens: 250, temperature, prose: true });
     if (!reply || reply.startsWith(NONE) || ungroundedFigures(reply, [text, words]).length > 0) {

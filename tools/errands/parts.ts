@@ -59,8 +59,10 @@ export function heldTo(whole: Part, proposed: readonly Part[]): Part[] {
   let home = parts[0];
   for (const clause of clauses) {
     const shares = parts.map(({ task }) => shareIn(clause, task));
-    if (shareIn(clause, everything) >= LEAST.kept) home = parts[shares.indexOf(Math.max(...shares))];
-    else if (home && keyTermsOf(clause).length > 1) home.task += `, ${clause}`;
+    const details = clause.match(/[\w-]*\.\w+|\d{2,}/g) ?? [];
+    const isKept = shareIn(clause, everything) >= LEAST.kept && details.every((detail) => everything.includes(detail));
+    if (isKept) home = parts[shares.indexOf(Math.max(...shares))];
+    else if (home && keyTermsOf(clause).length + details.length > 1) home.task += `, ${clause}`;
   }
   return parts;
 }

@@ -30,10 +30,13 @@ async function worded(request: GuidedRequest, result: string): Promise<string | 
 /** What a script found and changed, from the record of what it really did. */
 export async function reportOn(core: Core, request: GuidedRequest, script: StoredScript): Promise<Move> {
   const { lang } = request.scope;
+  const { leftOut } = script.rehearsal;
   const answer = (done: boolean, ...parts: string[]): Move => ({
     kind: "answer",
-    done,
-    text: core.secrets.mask(paragraphs(...parts)),
+    done: done && leftOut.length === 0,
+    text: core.secrets.mask(
+      paragraphs(...parts, leftOut.length > 0 && scriptLines.leftOut(leftOut.slice(0, 10))[lang]),
+    ),
   });
   const receipt = describeChanges(madeBy(script), "receipt", core.workspace, lang);
   const receiptOrNone = receipt || scriptLines.unchanged[lang];
@@ -44,7 +47,7 @@ export async function reportOn(core: Core, request: GuidedRequest, script: Store
 
   const result = core.secrets.mask(script.rehearsal.printed.map(rounded).join("\n").trim());
   const head = headOf(result, SHOWN_TOKENS);
-  const lines = head.split("\n").slice(0, head === result ? undefined : -1);
+  const lines = (head === result ? head : `${head}…`).split("\n");
   const rest = result.split("\n").length - lines.length;
   const shown = [...lines.map(plain), ...(rest > 0 ? [scriptLines.andMore(rest)[lang]] : [])].join("  \n");
   if (!result && !receipt)

@@ -2,14 +2,18 @@
 import type { Change } from "../script/changes.ts";
 import type { Rehearsal } from "../script/rehearse.ts";
 
-/** Words and numbers alone, with decimals past the second rounded away. */
+/** Words and numbers alone, with fine decimals rounded away. */
 export const tokensOf = (text: string) =>
   (
     text
       .normalize("NFKC")
       .toLowerCase()
       .match(/\d{4}-\d\d(?:-\d\d)?|-?\d+(?:\.\d+)?|\p{L}+/gu) ?? []
-  ).map((token) => (/^-?\d+\.\d+$/.test(token) ? String(Number(Number(token).toFixed(2))) : token));
+  ).map((token) =>
+    /^-?\d+\.\d+$/.test(token)
+      ? String(Number(Math.abs(Number(token)) < 1 ? Number(token).toPrecision(2) : Number(token).toFixed(2)))
+      : token,
+  );
 
 /** The text that is written, less a new table's header. */
 export function contentOf(change: Extract<Change, { base64: string }>, { documents }: Rehearsal): string {
@@ -28,7 +32,16 @@ export function keyOfChange(change: Change, rehearsal: Rehearsal): string {
 /** Words that stand in the script are its labels, not what it found. */
 export function keyOfAnswer(printed: readonly string[], code: string): string {
   const labels = new Set(tokensOf(`${code} name total count average`).filter((token) => /\p{L}/u.test(token)));
-  const tokens = tokensOf(printed.join("\n"));
-  const found = tokens.filter((token) => !labels.has(token));
-  return (found.length > 0 ? found : tokens).sort().join(" ");
+  const lines = printed.map(tokensOf);
+  const found = lines
+    .map((tokens) => tokens.filter((token) => !labels.has(token)))
+    .filter((tokens) => tokens.length > 0);
+  const kept = found.length > 0 ? found : lines;
+  // Where several lines each give a name its figure, the pairs must match. Any other list may be laid out in any way.
+  const isPair = (tokens: string[]) => tokens.length > 1 && tokens.some((token) => /^-?\d/.test(token));
+  const groups = kept.length > 1 && kept.every(isPair) ? kept : [kept.flat()];
+  return groups
+    .map((tokens) => tokens.sort().join(" "))
+    .sort()
+    .join("\n");
 }

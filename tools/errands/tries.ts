@@ -120,7 +120,7 @@ export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
     ballots.push(ballot);
     const vote = agreed(ballots);
     if (vote) return { kind: "agreed", vote };
-    advice = ballot.advice ?? "";
+    advice = ballot.advice ?? advice;
   }
   const vote = resultOf(groupsOf(ballots)[0] ?? []);
   return vote ? { kind: "unsure", vote } : { kind: "failed" };

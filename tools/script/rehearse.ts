@@ -37,6 +37,8 @@ const ranSchema = z.object({
   /** The text of each workbook that it wrote, whose bytes differ from run to run. */
   documents: z.record(path, z.string()),
   notes: z.array(z.string()),
+  /** The names of files that are closed to scripts, or that they cannot edit. */
+  leftOut: z.array(z.string()),
   questions: z.array(z.object({ question: z.string(), text: z.string(), yesOrNo: z.boolean() })),
 });
 
@@ -76,8 +78,7 @@ export class Rehearser {
       const result = await this.run({ kind: "run", code, answers }, ranSchema, setting);
       if (result.kind !== "ran") return result;
       const { failure: thrown, questions, ...rehearsal } = result.value;
-      for (const path of result.leftOut)
-        rehearsal.notes.push(`${this.#show(path)} is closed to scripts, and was left out.`);
+      rehearsal.leftOut.push(...result.leftOut.map((path) => this.#show(path)));
       if (questions.length === 0) return thrown ? { kind: "failed", ...thrown } : { kind: "rehearsed", rehearsal };
       if (Object.keys(answers).length + questions.length > LIMITS.questions) break;
       for (const question of questions) {

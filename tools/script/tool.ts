@@ -89,7 +89,8 @@ export function scriptTool(parts: Parts): Tool {
     const receipt = describeChanges(changes, "receipt", core.workspace, "en");
     if (state === "applied") {
       const paths = [...changes.map(({ path }) => path), ...rehearsal.seen];
-      return succeeded(paragraphs(rehearsal.printed.join("\n"), receipt, rehearsal.notes.join("\n")), {
+      const leftOut = rehearsal.leftOut.length > 0 && scriptLines.leftOut(rehearsal.leftOut).en;
+      return succeeded(paragraphs(rehearsal.printed.join("\n"), receipt, leftOut, rehearsal.notes.join("\n")), {
         paths,
         intent,
       });

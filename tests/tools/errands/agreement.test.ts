@@ -4,7 +4,9 @@ import { agreed } from "../../../tools/errands/agreement.ts";
 import { type Ballot, ballotOf } from "../../../tools/errands/ballot.ts";
 import type { Look } from "../../../tools/errands/look.ts";
 
-const NOTHING = { printed: [], steps: [], stamps: {}, seen: [], documents: {}, notes: [] };
+import { keyOfAnswer } from "../../../tools/errands/same.ts";
+
+const NOTHING = { printed: [], steps: [], stamps: {}, seen: [], documents: {}, notes: [], leftOut: [] };
 
 /** A letter is a result: upper case deletes, ? marks it doubtful and > stray. x is a script that failed. */
 const ballots = (line: string): Ballot[] =>
@@ -86,6 +88,17 @@ test("a script that takes another file in place of a missing one counts as findi
   const seen = { things: [], loose: true, missing: ["scan.pdf", "lease.pdf"] };
   const ballot = judge("rename scan.pdf to lease.pdf", 'rename("b.pdf", "lease.pdf")', did, seen);
   expect(ballot).toMatchObject({ kind: "missing", name: "scan.pdf" });
+});
+
+test("a change to a file that was not found for the request is stray, even where nothing was named exactly", () => {
+  const steps = [{ kind: "remove", path: "/w/b.pdf" }];
+  expect(judge("delete my old menu", 'remove("b.pdf")', { steps }, { loose: true })).toMatchObject({ stray: true });
+});
+
+test("answers that pair names and figures differently do not agree", () => {
+  expect(keyOfAnswer(["Ann 5", "Bob 9"], "")).toBe(keyOfAnswer(["Bob: 9", "Ann: 5"], ""));
+  expect(keyOfAnswer(["Ann 5", "Bob 9"], "")).not.toBe(keyOfAnswer(["Ann 9", "Bob 5"], ""));
+  expect(keyOfAnswer(["0.004"], "")).not.toBe(keyOfAnswer(["0.001"], ""));
 });
 
 test("a script that changes a file for a question is spoilt", () => {

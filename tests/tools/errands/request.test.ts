@@ -37,6 +37,9 @@ test.for([
   ["幫我把記帳裡的一月.csv加總", ["記帳", "記帳/一月.csv"], []],
   ["what is in my expenses sheet?", ["expenses-2026.xlsx"], []],
   ["sum expenses-2025.xlsx", [], ["expenses-2025.xlsx"]],
+  ["delete old/a.txt", [], ["old/a.txt"]],
+  ["delete ~/Documents/a.txt", [], ["~/Documents/a.txt"]],
+  ["delete ./a.txt", ["a.txt"], []],
   ["how many songs are in Music?", ["../Music"], []],
 ] as const)("%s names %j, and lacks %j", ([words, found, missing]) => {
   expect(namesIn(disk(), words)).toMatchObject({ found: found.map((name) => join(workspace, name)), missing });
@@ -49,6 +52,11 @@ test("a clause that a split leaves out goes back beside the one before it", () =
   expect(heldTo(WHOLE, parts("Delete the logs in tmp", "Copy a.txt to b.txt"))).toEqual(
     parts("Delete the logs in tmp, spare anything recent", "Copy a.txt to b.txt"),
   );
+});
+
+test("so does one that shares words with the parts, if a name in it is gone", () => {
+  const whole = { task: "Delete the tmp files, but not keep.tmp, then copy a.txt to b.txt", changes: true };
+  expect(heldTo(whole, parts("Delete the tmp files", "Copy a.txt to b.txt"))[0]?.task).toContain("but not keep.tmp");
 });
 
 test("a split with a change that was not asked for is not used, and a question's parts change nothing", () => {

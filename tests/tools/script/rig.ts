@@ -23,6 +23,6 @@ export function treeOf(folder: string, tree: Record<string, string> = {}) {
 export function overlayOn({ workspace, paths }: Core) {
   const disk = new Overlay({ workspace, userHome: paths.userHome, now: 0, after: [] });
   const { steps, stamps } = disk;
-  const rehearsal: Rehearsal = { steps, stamps, printed: [], seen: [], documents: {}, notes: [] };
+  const rehearsal: Rehearsal = { steps, stamps, printed: [], seen: [], documents: {}, notes: [], leftOut: [] };
   return { disk, rehearsal, ...fileHelpers(disk).helpers };
 }

@@ -97,7 +97,7 @@
   zh: 把 Desk 依副檔名分類到子資料夾
   ja: Desk を拡張子ごとのフォルダに分けて
   words: tidy organise extension kind clean up 整理 類型 種類
-  code: for (const f of listFiles("Desk")) move(f, `Desk/${f.ext.slice(1)}/`);
+  code: for (const f of listFiles("Desk")) if (f.folder == "Desk") move(f, `Desk/${f.ext.slice(1)}/`);
 - on: folder
   does: change
   gist: sort into folders by date
@@ -107,7 +107,7 @@
   zh: 把 Camera 裡的影片按月份分到像 2024-06 這樣的資料夾
   ja: Camera の動画を 2024-06 のような月別フォルダに分けて
   words: photos sort organise by year date taken name 照片 整理 年份 日期 檔名 写真 ごと
-  code: for (const f of listFiles("Camera")) move(f, `Camera/${f.date.slice(0, 7)}/`);
+  code: for (const f of listFiles("Camera")) if (f.folder == "Camera") move(f, `Camera/${f.date.slice(0, 7)}/`);
 - on: folder
   does: change
   gist: move old files
@@ -116,7 +116,7 @@
   zh: 把 Desk 裡 2023 年以前的檔案移到 old 資料夾
   ja: Desk で2023年より前のファイルを old フォルダに移して
   words: archive older modified touched date last year 封存 舊的 修改 之前 古い 更新
-  code: for (const f of listFiles("Desk")) if (f.date < "2023-01-01") move(f, "old/");
+  code: for (const f of listFiles("Desk")) if (f.modified < "2023-01-01") move(f, "old/");
 - on: folder
   does: change
   gist: delete matching files
@@ -143,7 +143,7 @@
   zh: 把 Desk 裡超過 90 天的檔案刪掉
   ja: Desk で90日より古いファイルを削除して
   words: older than weeks months ago remove 個月 以上 舊 刪除
-  code: for (const f of listFiles("Desk")) if (daysBetween(f.date, today) > 90) remove(f);
+  code: for (const f of listFiles("Desk")) if (daysBetween(f.modified, today) > 90) remove(f);
 - on: folder
   does: change
   gist: delete identical copies
@@ -273,7 +273,7 @@
   zh: 把 work 裡的檔案依檔名開頭的客戶名稱分到各自的資料夾
   ja: work のファイルを名前の先頭の取引先ごとのフォルダに分けて
   words: group prefix organise each own 分類 前綴
-  code: for (const f of listFiles("work")) move(f, `work/${f.name.split("_")[0]}/`);
+  code: for (const f of listFiles("work")) if (f.folder == "work") move(f, `work/${f.name.split("_")[0]}/`);
 - on: folder
   does: change
   gist: move files out of subfolders

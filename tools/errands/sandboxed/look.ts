@@ -9,7 +9,16 @@ import { isTableName, type Row } from "../../tables/table.ts";
 import type { Look, Thing } from "../look.ts";
 import { namesIn, visibleIn } from "./names.ts";
 
-const SHOWN = { values: 10, names: 6, lines: 3, fields: 9, lineTokens: 45, overviewTokens: 350 };
+const SHOWN = {
+  tokens: 1000,
+  columns: 16,
+  values: 10,
+  names: 6,
+  lines: 3,
+  fields: 9,
+  lineTokens: 45,
+  overviewTokens: 350,
+};
 const MOST_VALUES = 2000;
 const READABLE = /\.(?:txt|md|log|json|html?|css|js|xml|ya?ml|ini|conf|eml|pdf|docx|csv|tsv|xlsx|vcf|srt)$/i;
 
@@ -20,7 +29,11 @@ export function look(disk: Overlay, words: string, attached: readonly string[], 
   // "And for April?" is about what the last request named.
   const before = exact.length + names.found.length === 0 && earlier ? namesIn(disk, earlier).found : [];
   const found = [exact, names.found, before].find((some) => some.length > 0) ?? [];
-  const things = found.map((path) => describe(disk, files, path, words));
+  const room = SHOWN.tokens / Math.max(found.length, 2);
+  const things = found.map((path): Thing => {
+    const { description, sample, ...thing } = describe(disk, files, path, words);
+    return { ...thing, description: headOf(description, room), sample: sample && headOf(sample, room) };
+  });
   const prose = [...found.map((path) => basename(path)), ...names.missing].reduce(
     (rest, name) => rest.replaceAll(name, " "),
     words,
@@ -95,10 +108,14 @@ function describeTable({ openTable }: FileHelpers, name: string, words: string):
   const isSaid = (sheet: string) => words.toLowerCase().includes(sheet.toLowerCase());
   const whole = openTable(name);
   const sheet = whole.sheets.slice(1).find(isSaid);
-  const { rows, columns, sheets } = sheet ? openTable(name, sheet) : whole;
+  const { rows, columns: all, sheets } = sheet ? openTable(name, sheet) : whole;
+  // Of a wide table, the columns that the request speaks of are shown first.
+  const wanted = new Set(keyTermsOf(words));
+  const isWanted = (column: { name: string }) => Number(keyTermsOf(column.name).some((term) => wanted.has(term)));
+  const columns =
+    all.length > SHOWN.columns ? all.toSorted((a, b) => isWanted(b) - isWanted(a)).slice(0, SHOWN.columns) : all;
   const [first] = rows;
   if (!first) return `${name} has no rows. Its columns: ${quoted(columns.map((column) => column.name))}`;
-  const wanted = new Set(keyTermsOf(words));
   const details = columns.flatMap(({ name: column, type }) => {
     const values = [...new Set(rows.map((row) => row[column]))];
     const filled = values.filter((value) => value !== null && value !== "");
@@ -120,7 +137,11 @@ function describeTable({ openTable }: FileHelpers, name: string, words: string):
   });
   const others =
     sheets.length > 1 ? [sheet ? `That is readTable(${quoted([name, sheet])}).` : `Sheets: ${quoted(sheets)}`] : [];
-  return [`${name} has ${rows.length} rows like ${rowOf({ ...first })}`, ...details, ...others].join("\n");
+  return [
+    `${name} has ${rows.length} rows like ${rowOf(Object.fromEntries(columns.map((column) => [column.name, first[column.name] ?? null])))}`,
+    ...details,
+    ...others,
+  ].join("\n");
 }
 
 function describeText({ helpers }: FileHelpers, name: string, words: string): string {

@@ -45,13 +45,15 @@ export function visibleIn(disk: Overlay, folder: string): string[] {
   }
 }
 
-/** Where `name` stands whole in `text`: data.txt does not name a.txt, nor notes.txt the folder notes. */
+/** Where `name` stands whole in `text`: neither data.txt nor old/a.txt names a.txt, nor notes.txt the folder notes. */
 function placesOf(name: string, text: string): number[] {
   const places: number[] = [];
   for (let at = text.indexOf(name); at >= 0; at = text.indexOf(name, at + 1)) {
     const [before, after] = [text.charAt(at - 1), text.slice(at + name.length, at + name.length + 2)];
     const runsOn = (IN_A_NAME.test(after.charAt(0)) && IN_A_NAME.test(name.slice(-1))) || /^\.[a-z]/.test(after);
-    if (!runsOn && !(IN_A_NAME.test(before) && IN_A_NAME.test(name.charAt(0))) && before !== ".") places.push(at);
+    const isInAnother = before === "/" && !/(?:^|\s)\.\/$/.test(text.slice(Math.max(at - 3, 0), at));
+    if (!runsOn && !(IN_A_NAME.test(before) && IN_A_NAME.test(name.charAt(0))) && before !== "." && !isInAnother)
+      places.push(at);
   }
   return places;
 }
@@ -77,7 +79,9 @@ export function namesIn(disk: Overlay, words: string): Names {
   // A bare name is first looked for in the folders that are named. Elsewhere only a file's counts: 2026 is just a year.
   const named = [...places.keys()];
   for (const path of named.flatMap((folder) => entriesUnder(disk, folder, DEEPEST))) takeEach(path, basename(path));
-  for (const path of entries) if (extname(path)) takeEach(path, basename(path));
+  for (const depth of [2, 1]) {
+    for (const path of entries) if (extname(path)) takeEach(path, path.split("/").slice(-depth).join("/"));
+  }
 
   const missing = mentions.map(unstuck).filter(({ start, end }) => text.slice(end - 2, end).trim() && end > start);
   for (const { start, end } of missing) text = text.slice(0, start) + " ".repeat(end - start) + text.slice(end);

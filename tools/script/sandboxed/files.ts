@@ -85,6 +85,8 @@ export const lineOf = (item: unknown) => String(plainValue(isRecord(item) ? Obje
 export function fileHelpers(disk: Overlay) {
   const tables = new Map<string, number>();
   const columns = new Map<string, Table["columns"][number]>();
+  /** Files that the work was meant for, and could not be done on. */
+  const leftOut = new Set<string>();
   /** What the readers set aside or assumed. */
   const notes = new Set<string>();
 
@@ -215,15 +217,17 @@ export function fileHelpers(disk: Overlay) {
         .filter((line, at, all) => line !== "" || at < all.length - 1),
     readTable: (...given: Parameters<typeof openTable>) => openTable(...given).rows,
     readJson: (file: Path): unknown => JSON.parse(readText(file)),
-    /** Every occurrence. A file that is not text holds none. */
+    /** Every occurrence. A listed document cannot be edited, and is left out. */
     replaceIn(file: Path, old: string | RegExp, replacement: string) {
       const path = locate(file);
-      if (file instanceof ListedFile && (documentKindOf(path) || isBinary(disk.read(path)))) return;
+
       const text = readText(file);
       const pattern = old instanceof RegExp && !old.global ? new RegExp(old, `${old.flags}g`) : old;
       const changed =
         typeof pattern === "string" ? text.split(pattern).join(replacement) : text.replace(pattern, replacement);
-      if (changed !== text) saveText(path, changed);
+      if (changed === text) return;
+      if (file instanceof ListedFile && documentKindOf(path)) leftOut.add(disk.show(path));
+      else saveText(path, changed);
     },
     exists: (file: Path) => disk.entry(locate(file)) !== undefined,
     save,
@@ -239,7 +243,7 @@ export function fileHelpers(disk: Overlay) {
     },
     makeFolder: (folder: Path) => disk.addFolder(locate(folder)),
   };
-  return { helpers, openTable, locate, notes, columns };
+  return { helpers, openTable, locate, notes, columns, leftOut };
 }
 
 export type FileHelpers = ReturnType<typeof fileHelpers>;

@@ -66,6 +66,18 @@ function tally(list: Iterable<unknown>, key: Key, column: string, measure: (grou
   return strictRows(sortBy(rows, column, "desc"), []);
 }
 
+/** The first item of each kind. Rows whose key is blank are not the same for that. */
+function uniqueBy(list: Iterable<unknown>, key?: Key): unknown[] {
+  const items = [...list];
+  const seen = new Set<string>();
+  const isFirst = valuesOf(items, key).map((value, at) => {
+    if ((value === "" || value === null) && typeof items[at] === "object") return true;
+    const size = seen.size;
+    return seen.add(JSON.stringify(value)).size > size;
+  });
+  return items.filter((_, at) => isFirst[at]);
+}
+
 export const LISTS = {
   sumOf,
   averageOf,
@@ -76,6 +88,5 @@ export const LISTS = {
   averageBy: (list: Iterable<unknown>, key: Key, amount: Key) =>
     tally(list, key, "average", (group) => averageOf(group, amount)),
   countBy: (list: Iterable<unknown>, key?: Key) => tally(list, key, "count", (group) => group.length),
-  /** The first item of each kind. */
-  uniqueBy: (list: Iterable<unknown>, key?: Key) => Array.from(groupsOf(list, key).values(), ([first]) => first),
+  uniqueBy,
 };

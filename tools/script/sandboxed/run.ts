@@ -7,6 +7,7 @@ import { fileHelpers, ListedFile, lineOf, listOf, plainValue } from "./files.ts"
 import { documentKindOf, format } from "./formats.ts";
 import { LISTS } from "./lists.ts";
 import { nodeModules } from "./node-modules.ts";
+import { numberAfter } from "./number-after.ts";
 import { Missing, type Overlay } from "./overlay.ts";
 
 const ITEM_TOKENS = 1200;
@@ -18,14 +19,6 @@ function linesOf(value: unknown): string[] {
   if (typeof value !== "object" || !value || value instanceof ListedFile || value instanceof Date)
     return [String(plainValue(value) ?? "")];
   return Object.entries(value).map(([name, field]) => `${name}: ${linesOf(field).join(", ")}`);
-}
-
-/** The figure that follows a label on its line, such as a receipt's total. "Subtotal" is not "Total". */
-function numberAfter(label: string, text: string): number {
-  const escaped = label.replace(/[:：\s]+$/, "").replace(/[^\p{L}\p{N} ]/gu, "\\$&");
-  const figure = new RegExp(`(?<![a-z])${escaped}[^\\d\\n]*?(-?\\d[\\d,]*(?:\\.\\d+)?)`, "i").exec(text)?.[1];
-  if (!figure) throw new Error(`No figure follows "${label}" in:\n${shorten(text, 80)}`);
-  return Number(figure.replace(/,(\d{1,2})$/, ".$1").replaceAll(",", ""));
 }
 
 /**
@@ -98,6 +91,7 @@ export async function runScript(
     stamps,
     seen: [...seen],
     notes: [...files.notes],
+    leftOut: [...files.leftOut],
     questions: [...questions.values()],
   };
 }
