@@ -17,23 +17,27 @@ export function groupsOf(ballots: readonly Ballot[]): Vote[][] {
 }
 
 /**
- * The result that counts, if there is one yet. Two tries must agree, and lead every other sound result. What deletes
- * something needs three, and a lead of two. A doubtful result must lead by three, with no sound rival at all.
+ * The result that counts, if there is one yet. It must lead every other sound result by two tries, and what deletes
+ * something needs three. A doubtful result must lead by three, with no sound rival at all.
  */
 export function agreed(ballots: readonly Ballot[]): Vote | undefined {
   const [votes = [], ...rivals] = groupsOf(ballots);
   const [first] = votes;
   if (!first || (first.kind === "result" && first.stray)) return undefined;
+  // A second sample of one prompt mostly repeats the first.
+  if (votes.every(({ prompt }) => prompt === first.prompt)) return undefined;
   const sound = rivals.find((rival) => !all(rival, "doubtful"))?.length ?? 0;
   const lossy = first.kind === "result" && first.lossy;
   const counts = all(votes, "doubtful")
     ? sound === 0 && votes.length - (rivals[0]?.length ?? 0) >= 3
-    : votes.length >= (lossy ? 3 : 2) && votes.length - sound >= (lossy ? 2 : 1);
+    : votes.length >= (lossy ? 3 : 2) && votes.length - sound >= 2;
   return counts ? resultOf(votes) : undefined;
 }
 
-/** Tries that agree on changes may print anything beside them. That is kept only where two of them say the same. */
-export function resultOf(votes: readonly Vote[]): Vote | undefined {
+/** The shortest script speaks for those that agree. What it prints beside its changes is kept only if another says it. */
+export function resultOf(agreeing: readonly Vote[]): Vote | undefined {
+  const lengthOf = (vote: Vote) => (vote.kind === "result" ? vote.code.length : 0);
+  const votes = agreeing.toSorted((a, b) => lengthOf(a) - lengthOf(b));
   const [first] = votes;
   if (first?.kind !== "result" || first.rehearsal.steps.length === 0) return first;
   const said = votes.map((vote) => (vote.kind === "result" ? keyOfAnswer(vote.rehearsal.printed, vote.code) : ""));

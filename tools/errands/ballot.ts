@@ -8,8 +8,8 @@ import { inFull, type Look } from "./look.ts";
 import type { Part } from "./parts.ts";
 import { contentOf, keyOfAnswer, keyOfChange, tokensOf } from "./same.ts";
 
-/** Tries with the same `key` agree. `advice` is for the next try. */
-export type Ballot = { advice?: string } & (
+/** Tries with the same `key` agree. `advice` is for the next try, and `prompt` tells which prompt this one had. */
+export type Ballot = { advice?: string; prompt?: number } & (
   | { kind: "spoilt" }
   /** Something that the request names is not there. */
   | { kind: "missing"; key: string; name: string }
@@ -72,7 +72,7 @@ export function ballotOf(
 
   const answer = keyOfAnswer(rehearsal.printed, code);
   const ofFiles = changes.filter(({ kind }) => !kind.endsWith("folder"));
-  const keys = (ofFiles.length > 0 ? ofFiles : changes).map((change) => keyOfChange(change, rehearsal));
+  const keys = (ofFiles.length > 0 ? ofFiles : changes).map((change) => keyOfChange(change, rehearsal, code));
   const isNothing = (text: string) => /^0?$/.test(tokensOf(text).join(""));
   const isEmpty =
     changes.length > 0 ? fresh.some(isNothing) || edited.some(isNothing) : part.changes || isNothing(answer);

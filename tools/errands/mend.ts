@@ -1,6 +1,7 @@
 /** Slips that code can put right for less than a model call, and with only one reading. */
 import { basename, extname } from "node:path";
 import { Script } from "node:vm";
+import { nearest } from "../../core/nearest.ts";
 
 /** It is only compiled, never run. */
 function compiles(code: string): boolean {
@@ -12,12 +13,13 @@ function compiles(code: string): boolean {
   }
 }
 
-/** The script in a reply. A small model writes `r.Unit cost`, an ending with no dot, and one bracket too few. */
+/** The script in a reply. A small model writes `r.Unit cost`, leaves dots out, and is one bracket short. */
 export function codeIn(reply: string, columns: readonly string[]): string {
   const written = (/```\w*\n([\s\S]*?)(?:```|$)/.exec(reply)?.[1] ?? reply).trim();
   const code = columns
     .filter((name) => /^\p{L}.*[^\p{L}\p{N}_]/u.test(name))
     .reduce((rest, name) => rest.split(`.${name}`).join(`[${JSON.stringify(name)}]`), written)
+    .replace(/(?<=[ (]r)\p{Lo}+/gu, (name) => (columns.includes(name) ? `.${name}` : name))
     .replace(/(?<=\.ext [!=]==? ["'])(?=\w)/g, ".");
   if (compiles(code)) return code;
   const closed = Array.from(
@@ -36,5 +38,18 @@ export function withRealName(code: string, madeUp: string, task: string, names: 
   const [real] = alike;
   if (!real || alike.length > 1 || task.includes(basename(madeUp))) return undefined;
   const mended = ['"', "'", "`"].reduce((rest, quote) => rest.split(quote + madeUp).join(quote + real), code);
+  return mended === code ? undefined : mended;
+}
+
+/** It misspells columns too: `r.Mathys`. */
+export function withRealColumn(
+  code: string,
+  madeUp: string,
+  task: string,
+  columns: readonly string[],
+): string | undefined {
+  const real = /^\w{4,}$/.test(madeUp) && nearest(madeUp, columns, 1);
+  if (!real || real === madeUp || new RegExp(`\\b${madeUp}\\b`, "i").test(task)) return undefined;
+  const mended = code.replace(new RegExp(`\\.${madeUp}\\b|\\["${madeUp}"\\]`, "g"), () => `[${JSON.stringify(real)}]`);
   return mended === code ? undefined : mended;
 }

@@ -1,6 +1,7 @@
 /** When two tries' results are the same. What the model only worded itself does not part them. */
 import type { Change } from "../script/changes.ts";
 import type { Rehearsal } from "../script/rehearse.ts";
+import { isTableName } from "../tables/table.ts";
 
 /** Words and numbers alone, with fine decimals rounded away. */
 export const tokensOf = (text: string) =>
@@ -22,11 +23,20 @@ export function contentOf(change: Extract<Change, { base64: string }>, { documen
   return lines.slice(change.kind === "edit" ? 0 : workbook ? 2 : Number(/\.[ct]sv$/i.test(change.path))).join("\n");
 }
 
-/** An edit must match to the letter, since it replaces what the owner had. */
-export function keyOfChange(change: Change, rehearsal: Rehearsal): string {
+/**
+ * An edit must match to the letter, since it replaces what the owner had. The order of a new table's rows counts only
+ * where the script set out to sort them.
+ */
+export function keyOfChange(change: Change, rehearsal: Rehearsal, code: string): string {
   if (!("base64" in change)) return JSON.stringify(change);
   const content = contentOf(change, rehearsal);
-  return JSON.stringify([change.path, change.kind === "edit" ? content : tokensOf(content).join(" ")]);
+  if (change.kind === "edit") return JSON.stringify([change.path, content]);
+  const lines = content
+    .split("\n")
+    .map((line) => tokensOf(line).join(" "))
+    .filter(Boolean);
+  const isUnordered = isTableName(change.path) && !/\bsort/.test(code);
+  return JSON.stringify([change.path, (isUnordered ? lines.sort() : lines).join(" ")]);
 }
 
 /** Words that stand in the script are its labels, not what it found. */

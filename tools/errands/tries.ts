@@ -8,7 +8,7 @@ import { agreed, groupsOf, resultOf, type Vote } from "./agreement.ts";
 import { type Ballot, ballotOf } from "./ballot.ts";
 import type { Example } from "./examples.ts";
 import type { Look } from "./look.ts";
-import { codeIn, withRealName } from "./mend.ts";
+import { codeIn, withRealColumn, withRealName } from "./mend.ts";
 import type { Part } from "./parts.ts";
 import { complete, exchange, Interrupted } from "./prompts.ts";
 
@@ -70,6 +70,7 @@ export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
   ]);
   const files = described.join("\n") || look.overview;
   const names = look.things.map(({ path }) => shortPath(path, workspace));
+  const columns = look.columns.map(({ name }) => name);
   const ballots: Ballot[] = [];
   const asking = new Set<number>();
   let advice = "";
@@ -86,7 +87,9 @@ export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
     const ran = await rehearser.rehearse(code, { scope, signal, after }, answer);
     if (signal.aborted) throw new Interrupted({ kind: "cancelled" });
     if (ran.kind === "unavailable") return undefined;
-    const mended = ran.kind === "failed" && ran.missing && withRealName(code, ran.missing, part.task, names);
+    const madeUp = ran.kind === "failed" && ran.missing;
+    const mended =
+      madeUp && (withRealName(code, madeUp, part.task, names) ?? withRealColumn(code, madeUp, part.task, columns));
     return mended ? rehearse(mended) : ballotOf(part, look, code, ran);
   }
 
@@ -110,14 +113,9 @@ export async function tryUntilAgreed(trial: Trial): Promise<Verdict> {
     ];
     const temperature = ballots.length < PROMPTS.length ? 0 : VARIED_TEMPERATURE;
     const reply = await complete(request, messages, { maxTokens: SCRIPT_TOKENS, temperature, stop: "\n```" });
-    const ballot = await rehearse(
-      codeIn(
-        reply,
-        look.columns.map(({ name }) => name),
-      ),
-    );
+    const ballot = await rehearse(codeIn(reply, columns));
     if (!ballot) return { kind: "unavailable" };
-    ballots.push(ballot);
+    ballots.push({ ...ballot, prompt: ballots.length % PROMPTS.length });
     const vote = agreed(ballots);
     if (vote) return { kind: "agreed", vote };
     advice = ballot.advice ?? advice;

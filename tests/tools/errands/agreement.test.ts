@@ -10,17 +10,20 @@ const NOTHING = { printed: [], steps: [], stamps: {}, seen: [], documents: {}, n
 
 /** A letter is a result: upper case deletes, ? marks it doubtful and > stray. x is a script that failed. */
 const ballots = (line: string): Ballot[] =>
-  line.split(" ").map((word) => {
+  line.split(" ").map((word, at) => {
     if (word === "x") return { kind: "spoilt" };
     const key = word.charAt(0);
     const marks = { doubtful: word.includes("?"), stray: word.includes(">"), lossy: /[A-Z]/.test(key), empty: false };
-    return { kind: "result", key, code: "", rehearsal: NOTHING, ...marks };
+    return { kind: "result", key, prompt: at % 3, code: "", rehearsal: NOTHING, ...marks };
   });
 
 test.for([
   ["a", undefined],
   ["a a", "a"],
-  ["a x b a", "a"],
+  ["a x a", "a"],
+  ["a x x a", undefined],
+  ["a b a", undefined],
+  ["a b a a", "a"],
   ["a b a b", undefined],
   ["A A", undefined],
   ["A A A", "A"],
@@ -111,6 +114,7 @@ test("a new table's header and an answer's labels do not part two tries, and the
   const key = (ballot: Ballot) => (ballot.kind === "result" ? ballot.key : undefined);
   expect(key(made("item,total\ntea,4.50\n"))).toBe(key(made("Name,Sum\r\ntea,4.5")));
   expect(key(made("item,total\ntea,4.50\n"))).not.toBe(key(made("item,total\ntea,4.6\n")));
+  expect(key(made("i,t\ntea,4\njam,5\n"))).toBe(key(made("i,t\njam,5\ntea,4\n")));
   const said = (code: string, line: string) => key(judge("sum menu.csv", code, { printed: [line] }, {}, false));
   expect(said('print("Grand sum:", n)', "Grand sum: 12.5")).toBe(said("print(n)", "12.5000001"));
   expect(said("print(n)", "12.5")).not.toBe(said("print(n)", "-12.5"));

@@ -5,8 +5,9 @@ import { Script } from "node:vm";
 import { afterAll, expect, test } from "vitest";
 import { LANGS } from "../../../core/wording/line.ts";
 import { allExamples, inLanguage } from "../../../tools/errands/examples.ts";
-import { codeIn, withRealName } from "../../../tools/errands/mend.ts";
+import { codeIn, withRealColumn, withRealName } from "../../../tools/errands/mend.ts";
 import { heldTo } from "../../../tools/errands/parts.ts";
+import { monthHints } from "../../../tools/errands/sandboxed/months.ts";
 import { namesIn } from "../../../tools/errands/sandboxed/names.ts";
 import { Overlay } from "../../../tools/script/sandboxed/overlay.ts";
 import { runScript } from "../../../tools/script/sandboxed/run.ts";
@@ -68,14 +69,30 @@ test("a split with a change that was not asked for is not used, and a question's
 test.for([
   ["```js\nprint(sumOf(rows, r => r.Unit cost));", 'print(sumOf(rows, r => r["Unit cost"]));'],
   ['Here:\n```js\nif (f.ext == "pdf") n++;\n```\nDone.', 'if (f.ext == ".pdf") n++;'],
+  ["rows.filter(r => r狀態 != 1)", "rows.filter(r => r.狀態 != 1)"],
   ["f(1);\nsave(p, a.map(x => ({ x }));", "f(1);\nsave(p, a.map(x => ({ x })));"],
 ])("the script in %j is %j", ([reply, code]) => {
-  expect(codeIn(reply!, ["Unit cost", "price"])).toBe(code);
+  expect(codeIn(reply!, ["Unit cost", "price", "狀態"])).toBe(code);
 });
 
 test("a translated name is put right, and a name that the owner gave is left missing", () => {
   expect(withRealName('readText("notes.txt")', "notes.txt", "看 留言.txt", ["留言.txt"])).toBe('readText("留言.txt")');
   expect(withRealName('readText("b.txt")', "b.txt", "看 留言.txt 和 b.txt", ["留言.txt"])).toBeUndefined();
+});
+
+test("a misspelt column is put right, and one that the owner asked for is left missing", () => {
+  expect(withRealColumn("r.Mathys < 40", "Mathys", "who failed?", ["Maths"])).toBe('r["Maths"] < 40');
+  expect(withRealColumn("r.Rate", "Rate", "what is the rate?", ["Date"])).toBeUndefined();
+});
+
+test.for([
+  ["groceries in March", ['March is r.month == "2026-03"']],
+  ["十一月的支出", ['十一月 is r.month == "2026-11"']],
+  ["since 10 March, or 3月10日", []],
+  ["in January", []],
+  ["in January 2026", ['January is r.month == "2026-01"']],
+] as const)("%s names the months %j", ([words, hints]) => {
+  expect(monthHints(words, ["2025-01-09", "2026-01-04", "2026-03-02", "2026-11-30"])).toEqual(hints);
 });
 
 test("every example compiles in each language, names its files as its request does, and calls only real helpers", async () => {

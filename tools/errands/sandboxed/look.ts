@@ -7,6 +7,7 @@ import { type FileHelpers, fileHelpers, type ListedFile } from "../../script/san
 import type { Overlay } from "../../script/sandboxed/overlay.ts";
 import { isTableName, type Row } from "../../tables/table.ts";
 import type { Look, Thing } from "../look.ts";
+import { monthHints } from "./months.ts";
 import { namesIn, visibleIn } from "./names.ts";
 
 const SHOWN = {
@@ -135,12 +136,20 @@ function describeTable({ openTable }: FileHelpers, name: string, words: string):
     const some = [...oneOfEach(asked.map(String), shapeOf, 3), ...(filled.length < values.length ? [""] : [])];
     return some.length > 0 ? `${column}: ${quoted(some.map(cut))} and others` : [];
   });
+  const dated = all.find(({ type }) => type === "date")?.name;
+  const months = dated
+    ? monthHints(
+        words,
+        rows.map((row) => String(row[dated])),
+      )
+    : [];
   const others =
     sheets.length > 1 ? [sheet ? `That is readTable(${quoted([name, sheet])}).` : `Sheets: ${quoted(sheets)}`] : [];
   return [
     `${name} has ${rows.length} rows like ${rowOf(Object.fromEntries(columns.map((column) => [column.name, first[column.name] ?? null])))}`,
     ...details,
     ...others,
+    ...months,
   ].join("\n");
 }
 
