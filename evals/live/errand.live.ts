@@ -31,7 +31,9 @@ test("the README's errands: a sum, a follow-up, and photos filed by month", asyn
     return world.said().at(-1);
   };
   expect(await ask("How much did I spend on groceries in March? It's in statement.csv")).toContain(`${groceriesIn(3)}`);
-  expect(await ask("and in April?")).toContain(`${groceriesIn(4)}`);
+  const april = await ask("and in April?");
+  expect(april).toContain(`${groceriesIn(4)}`);
+  expect(april).not.toContain("fuel");
   await ask("Sort my photos into a folder for each month");
   for (const name of PHOTOS) expect(world.read(`photos/2026-${name.slice(8, 10)}/${name}`)).toBe(name);
 });

@@ -378,6 +378,13 @@ test("a secret in a file is masked in what the guide shows the model", async () 
   expect([shown.includes("mail: "), shown.includes("hunter2")]).toEqual([true, false]);
 });
 
+test("a sentence that takes a word from the prompt's examples gives way to the bare result", async () => {
+  const script = () => 'print(sumOf(readTable("costs.csv"), "amount"))';
+  const { telegram } = await startGuided({ route: "count", script, rest: () => "You spent 49 on fuel." });
+  telegram.say("what is the total in costs.csv?");
+  expect((await telegram.next("49")).text).toBe("49");
+});
+
 test("a request for the tools that ends with no call says that nothing was done", async () => {
   const replies: Replies = { route: "command", rest: () => "I ran it." };
   const world = await startGuided(replies, { process: true, start: false });

@@ -11,7 +11,7 @@ import { SCRIPT } from "../script/tool.ts";
 import { type ErrandParts, lookAt, runErrand } from "./errand.ts";
 import { inFull } from "./look.ts";
 import { lookUp } from "./lookup.ts";
-import { decide, Interrupted, messagesFor } from "./prompts.ts";
+import { decide, Interrupted, leadOf, messagesFor } from "./prompts.ts";
 import { reportOn } from "./report.ts";
 
 /** The tools that the first call is held to. Left free, a small model talks about calling one. */
@@ -43,11 +43,7 @@ const reminderSchema = z.object({ when: z.string(), text: z.string(), task: z.bo
 
 async function open(parts: ErrandParts, request: GuidedRequest): Promise<Move> {
   const { words, scope } = request;
-  // Alone, "and for April?" reads as chat, and the model would make the figure up.
-  const lead = request.earlier?.calls.some(({ name }) => name === SCRIPT)
-    ? `(After: ${shorten(request.earlier.words, 40)})\n`
-    : "";
-  const messages = messagesFor("routes", lead + shorten(words, 300), scope.lang, (kind) => ({ kind }));
+  const messages = messagesFor("routes", leadOf(request) + shorten(words, 300), scope.lang, (kind) => ({ kind }));
   const route = words && (await decide(request, { name: "route", schema: routeSchema, maxTokens: 20 }, messages))?.kind;
   switch (route) {
     case "":

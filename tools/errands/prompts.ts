@@ -4,10 +4,12 @@ import { join } from "node:path";
 import { parse } from "yaml";
 import * as z from "zod";
 import { packageRoot } from "../../core/package-root.ts";
+import { shorten } from "../../core/tokens.ts";
 import { LANGS, type Lang } from "../../core/wording/line.ts";
 import { parseJson } from "../../providers/json.ts";
 import type { Message } from "../../providers/model.ts";
 import type { CompletionOptions, GuidedRequest, Interruption } from "../../runner/guide.ts";
+import { SCRIPT } from "../script/tool.ts";
 
 const parsed = new Map<string, unknown>();
 
@@ -37,6 +39,10 @@ export function messagesFor(name: string, text: string, lang: Lang, shape = (rep
     { role: "user", content: text },
   ];
 }
+
+/** The last request, if a script served it. Alone, "and for April?" reads as chat, and the figure would be made up. */
+export const leadOf = ({ earlier }: GuidedRequest) =>
+  earlier?.calls.some(({ name }) => name === SCRIPT) ? `(After: ${shorten(earlier.words, 40)})\n` : "";
 
 /** Carries a stop or an outage from any depth of an errand to the guide's door, where it is a value again. */
 export class Interrupted extends Error {

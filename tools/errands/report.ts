@@ -1,4 +1,5 @@
 import type { Core } from "../../core/core.ts";
+import { keyTermsOf, termsOf } from "../../core/terms.ts";
 import { paragraphs } from "../../core/text.ts";
 import { estimateTokens, headOf } from "../../core/tokens.ts";
 import { plain } from "../../core/wording/line.ts";
@@ -8,7 +9,7 @@ import type { GuidedRequest, Move } from "../../runner/guide.ts";
 import { describeChanges } from "../script/describe.ts";
 import type { StoredScript } from "../script/store.ts";
 import { madeBy } from "../script/tool.ts";
-import { complete, messagesFor } from "./prompts.ts";
+import { complete, leadOf, messagesFor } from "./prompts.ts";
 
 const WORDED_TOKENS = 60;
 const SHOWN_TOKENS = 1500;
@@ -17,14 +18,20 @@ const SHOWN_TOKENS = 1500;
 const rounded = (line: string) =>
   line.replace(/(?<![\d.])[1-9]\d*\.\d{8,}(?![\d.])/g, (number) => String(Number(Number(number).toFixed(2))));
 
-/** A short result as a sentence, as long as the model keeps every value and adds no figure. */
+/** A short result as a sentence, as long as the model keeps every value, and adds no figure and no example's word. */
 async function worded(request: GuidedRequest, result: string): Promise<string | undefined> {
   if (result.includes("\n") || estimateTokens(result) > WORDED_TOKENS) return undefined;
-  const messages = messagesFor("replies", `${request.words}\nResult: ${result}`, request.scope.lang);
+  const asked = `${leadOf(request)}${request.words}\nResult: ${result}`;
+  const messages = messagesFor("replies", asked, request.scope.lang);
   const sentence = await complete(request, messages, { maxTokens: 120, temperature: 0, prose: true });
   const values = result.split(", ").map((field) => field.replace(/^[^:]*: /, ""));
   const keepsAll = values.every((value) => sentence.replace(/(?<=\d),(?=\d{3})/g, "").includes(value));
-  return keepsAll && ungroundedFigures(sentence, [result, request.words]).length === 0 ? sentence : undefined;
+  const ofExamples = new Set(
+    messages.slice(0, -1).flatMap(({ role, content }) => (role === "user" ? keyTermsOf(content) : [])),
+  );
+  const known = new Set(termsOf(asked));
+  const borrows = keyTermsOf(sentence).some((term) => ofExamples.has(term) && !known.has(term));
+  return keepsAll && !borrows && ungroundedFigures(sentence, [asked]).length === 0 ? sentence : undefined;
 }
 
 /** What a script found and changed, from the record of what it really did. */
