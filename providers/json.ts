@@ -7,6 +7,9 @@ export function parseJson(text: string): unknown {
   }
 }
 
+/** Servers that do not enforce a schema let the model wrap its JSON in a code fence. */
+export const objectIn = (text: string) => parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
+
 export function isObject(value: unknown): value is Record<string, unknown> {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }

@@ -1,4 +1,5 @@
 import * as z from "zod";
+import { objectIn } from "../providers/json.ts";
 import type { Message } from "../providers/model.ts";
 import { trimToFit } from "./compaction/trim.ts";
 import type { Decision, DecisionRequest } from "./runner.ts";
@@ -48,13 +49,4 @@ export async function decide<Value>(shop: Workshop, request: DecisionRequest<Val
     else return result;
   }
   return { kind: "unusable" };
-}
-
-/** Servers that do not enforce a schema let the model wrap its JSON in a code fence. */
-function objectIn(text: string): unknown {
-  try {
-    return JSON.parse(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1));
-  } catch {
-    return undefined;
-  }
 }

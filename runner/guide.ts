@@ -18,8 +18,8 @@ export interface GuidedRequest {
   remembered: string[];
   /** The files that came with it. */
   files: readonly string[];
-  /** The request before this one, and what came of it. */
-  earlier: { words: string; reply: string; calls: { name: string; arguments: string }[] } | undefined;
+  /** The request before this one, and the calls that were made for it. */
+  earlier: { words: string; calls: { name: string; arguments: string }[] } | undefined;
   scope: Scope;
   signal: AbortSignal;
   /** A call with a prompt of the guide's own. It is not stored in the transcript. */
@@ -75,7 +75,7 @@ function earlierIn(entries: readonly Entry[]): GuidedRequest["earlier"] {
   const said = last.flatMap(({ message }) => (message.role === "assistant" ? message : []));
   const words = wordsOf(last);
   if (!words) return undefined;
-  return { words, reply: said.at(-1)?.content ?? "", calls: said.flatMap(({ calls }) => calls ?? []) };
+  return { words, calls: said.flatMap(({ calls }) => calls ?? []) };
 }
 
 /** Asks the guide for its next move. */

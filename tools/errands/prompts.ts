@@ -6,7 +6,7 @@ import * as z from "zod";
 import { packageRoot } from "../../core/package-root.ts";
 import { shorten } from "../../core/tokens.ts";
 import { LANGS, type Lang } from "../../core/wording/line.ts";
-import { parseJson } from "../../providers/json.ts";
+import { objectIn } from "../../providers/json.ts";
 import type { Message } from "../../providers/model.ts";
 import type { CompletionOptions, GuidedRequest, Interruption } from "../../runner/guide.ts";
 import { SCRIPT } from "../script/tool.ts";
@@ -65,5 +65,5 @@ export async function decide<Value>(
 ): Promise<Value | undefined> {
   const { $schema: _, ...json } = z.toJSONSchema(schema);
   const text = await complete(request, messages, { maxTokens, temperature: 0, schema: { name, json } });
-  return schema.safeParse(parseJson(text.slice(text.indexOf("{"), text.lastIndexOf("}") + 1))).data;
+  return schema.safeParse(objectIn(text)).data;
 }

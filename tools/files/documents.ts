@@ -1,9 +1,13 @@
+import { extname } from "node:path";
 import { messageOf } from "../../core/errors.ts";
 import { Refusal } from "../../safety/exact-path.ts";
 import { parseApart } from "./parse-apart.ts";
 
-export const DOCUMENT_KINDS = ["pdf", "docx", "xlsx"] as const;
+const DOCUMENT_KINDS = ["pdf", "docx", "xlsx"] as const;
 export type DocumentKind = (typeof DOCUMENT_KINDS)[number];
+
+export const documentKindOf = (path: string) =>
+  DOCUMENT_KINDS.find((kind) => extname(path).toLowerCase() === `.${kind}`);
 
 export const MOST_DOCUMENT_BYTES = 50_000_000;
 

@@ -6,7 +6,7 @@ import { sizeOf } from "../../core/text.ts";
 import { estimateTokens } from "../../core/tokens.ts";
 import { succeeded, type Tool, type ToolContext, type ToolDone } from "../../runner/tool.ts";
 import { inFolder, notAFile, Refusal, readWhole, realPath } from "../../safety/exact-path.ts";
-import { DOCUMENT_KINDS, type DocumentKind, documentText, MOST_DOCUMENT_BYTES } from "./documents.ts";
+import { type DocumentKind, documentKindOf, documentText, MOST_DOCUMENT_BYTES } from "./documents.ts";
 import { type Files, fileTool, folderName } from "./file-tool.ts";
 import { type Page, type Position, pageOf } from "./page.ts";
 import { versionOf } from "./seen-files.ts";
@@ -18,9 +18,6 @@ export const DOWNLOADS = "downloads";
 const MOST_IMAGE_BYTES = 10_000_000;
 /** Left free for the note on where the next page starts. */
 const NOTE_TOKENS = 60;
-
-export const documentKindOf = (path: string) =>
-  DOCUMENT_KINDS.find((kind) => extname(path).toLowerCase() === `.${kind}`);
 
 export function readFileTool(files: Files): Tool {
   const outputs = realPath(files.core.paths.outputs);

@@ -8,9 +8,10 @@ import { sizeOf } from "../../core/text.ts";
 import { shorten } from "../../core/tokens.ts";
 import { failed, succeeded, type Tool, type ToolContext } from "../../runner/tool.ts";
 import { notAFile, Refusal, readWhole, replaceFile } from "../../safety/exact-path.ts";
+import { documentKindOf } from "./documents.ts";
 import { edit, inStyleOf, withLineEndsOf } from "./edit.ts";
 import { type Files, fileTool } from "./file-tool.ts";
-import { documentKindOf, IMAGE_EXTENSIONS } from "./read-file.ts";
+import { IMAGE_EXTENSIONS } from "./read-file.ts";
 import { versionOf } from "./seen-files.ts";
 
 const MOST_EDITED_BYTES = 10_000_000;

@@ -1,4 +1,4 @@
-import { parseJson } from "../../providers/json.ts";
+import { objectIn } from "../../providers/json.ts";
 import type { Message } from "../../providers/model.ts";
 import type { ItemQuestion } from "./protocol.ts";
 
@@ -24,6 +24,6 @@ export function itemCall({ question, text, yesOrNo }: ItemQuestion) {
 
 export function itemAnswerIn(reply: string, { yesOrNo }: ItemQuestion): string | undefined {
   if (!yesOrNo) return reply.trim();
-  const answer = Reflect.get(Object(parseJson(reply.slice(reply.indexOf("{"), reply.lastIndexOf("}") + 1))), "answer");
+  const answer = Reflect.get(Object(objectIn(reply)), "answer");
   return answer === "yes" || answer === "no" ? answer : undefined;
 }

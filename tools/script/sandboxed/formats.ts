@@ -1,13 +1,9 @@
 // The readers and writers of formats are asynchronous, and a small model forgets every `await`. So they run in a second
 // thread, and the script's thread waits for each.
-import { extname } from "node:path";
 import { MessageChannel, type MessagePort, receiveMessageOnPort, Worker } from "node:worker_threads";
 import { messageOf } from "../../../core/errors.ts";
-import { DOCUMENT_KINDS, documentText } from "../../files/documents.ts";
+import { documentKindOf, documentText } from "../../files/documents.ts";
 import { decodeText, type Row, readTable, type Table, writeTable } from "../../tables/table.ts";
-
-export const documentKindOf = (path: string) =>
-  DOCUMENT_KINDS.find((kind) => extname(path).toLowerCase() === `.${kind}`);
 
 const tables: Table[] = [];
 
